@@ -1,0 +1,214 @@
+package claude
+
+import (
+	"errors"
+
+	"github.com/go-faster/jx"
+
+	"stopgate/agent/event"
+)
+
+// maxRequestTokens is a thousand times the largest context window. It keeps a corrupt count from overflowing a sum.
+const maxRequestTokens = 1e9
+
+type requestLineKind int
+
+const (
+	requestLineOther requestLineKind = iota // says nothing of requests or turns
+	requestLineReply                        // a part of a model's reply, with its usage
+	requestLineText                         // text on the user's side of the conversation
+)
+
+// errNoRequest ends decoding as soon as a line is known to be of no use, which
+// for tool results, the bulk of a transcript, is within the first few hundred bytes.
+var errNoRequest = errors.New("the line holds no request")
+
+// requestLine holds the fields of one line that token counting needs. Its slices point into the line.
+type requestLine struct {
+	decoder jx.Decoder
+	requestFields
+}
+
+type requestFields struct {
+	kind                       requestLineKind
+	messageID, requestID, uuid []byte
+	session, model, dir        []byte
+	timestamp, text            []byte
+
+	hasUsage, fast, us bool
+	counts             event.Tokens
+	cacheWrite         int64
+
+	startsTurn, injected bool
+}
+
+// id falls back on other ids for the proxies that give a message none.
+func (l *requestLine) id() []byte {
+	switch {
+	case len(l.messageID) > 0:
+		return l.messageID
+	case len(l.requestID) > 0:
+		return l.requestID
+	}
+	return l.uuid
+}
+
+// tokens counts any cache write that is not split by lifetime as a five-minute one, the only kind that older clients made.
+func (l *requestLine) tokens() event.Tokens {
+	tokens := l.counts
+	tokens.CacheWrite5m = max(tokens.CacheWrite5m, l.cacheWrite-tokens.CacheWrite1h)
+	return tokens
+}
+
+// decode reads a line's own fields, in any order, and never those of a copy nested in it.
+func (l *requestLine) decode(raw []byte) requestLineKind {
+	l.requestFields = requestFields{}
+	l.decoder.ResetBytes(raw)
+	if l.decoder.ObjBytes(l.lineField) != nil {
+		return requestLineOther
+	}
+	if l.kind == requestLineReply && (!l.hasUsage || len(l.id()) == 0 || string(l.model) == "<synthetic>") {
+		return requestLineOther
+	}
+	return l.kind
+}
+
+func (l *requestLine) lineField(d *jx.Decoder, key []byte) error {
+	switch string(key) {
+	case "type":
+		var kind []byte
+		err := optionalString(d, &kind)
+		switch string(kind) {
+		case "assistant":
+			l.kind = requestLineReply
+		case "user":
+			l.kind = requestLineText
+		default:
+			return errNoRequest
+		}
+		return err
+	case "message":
+		return optionalObject(d, l.messageField)
+	case "attachment", "toolUseResult":
+		return errNoRequest
+	case "requestId":
+		return optionalString(d, &l.requestID)
+	case "uuid":
+		return optionalString(d, &l.uuid)
+	case "sessionId":
+		return optionalString(d, &l.session)
+	case "cwd":
+		return optionalString(d, &l.dir)
+	case "timestamp":
+		return optionalString(d, &l.timestamp)
+	case "turnOrigin":
+		l.startsTurn = d.Next() == jx.String
+	case "isMeta", "isCompactSummary":
+		if d.Next() == jx.Bool {
+			set, err := d.Bool()
+			l.injected = l.injected || set
+			return err
+		}
+	}
+	return d.Skip()
+}
+
+func (l *requestLine) messageField(d *jx.Decoder, key []byte) error {
+	switch string(key) {
+	case "id":
+		return optionalString(d, &l.messageID)
+	case "model":
+		return optionalString(d, &l.model)
+	case "usage":
+		l.hasUsage = d.Next() == jx.Object
+		return optionalObject(d, l.usageField)
+	case "content":
+		if l.kind == requestLineReply {
+			break
+		}
+		if d.Next() == jx.Array {
+			return d.Arr(func(d *jx.Decoder) error { return optionalObject(d, l.blockField) })
+		}
+		return optionalString(d, &l.text)
+	}
+	return d.Skip()
+}
+
+func (l *requestLine) blockField(d *jx.Decoder, key []byte) error {
+	switch string(key) {
+	case "type":
+		var kind []byte
+		if err := optionalString(d, &kind); string(kind) != "tool_result" {
+			return err
+		}
+		return errNoRequest
+	case "text":
+		if l.text == nil {
+			return optionalString(d, &l.text)
+		}
+	}
+	return d.Skip()
+}
+
+func (l *requestLine) usageField(d *jx.Decoder, key []byte) error {
+	switch string(key) {
+	case "input_tokens":
+		return tokenCount(d, &l.counts.Input)
+	case "output_tokens":
+		return tokenCount(d, &l.counts.Output)
+	case "cache_read_input_tokens":
+		return tokenCount(d, &l.counts.CacheRead)
+	case "cache_creation_input_tokens":
+		return tokenCount(d, &l.cacheWrite)
+	case "cache_creation":
+		return optionalObject(d, l.cacheField)
+	case "speed":
+		return stringIs(d, "fast", &l.fast)
+	case "inference_geo":
+		return stringIs(d, "us", &l.us)
+	}
+	return d.Skip()
+}
+
+func (l *requestLine) cacheField(d *jx.Decoder, key []byte) error {
+	switch string(key) {
+	case "ephemeral_5m_input_tokens":
+		return tokenCount(d, &l.counts.CacheWrite5m)
+	case "ephemeral_1h_input_tokens":
+		return tokenCount(d, &l.counts.CacheWrite1h)
+	}
+	return d.Skip()
+}
+
+// The readers below pass over a value of another type, such as the nulls that proxies write.
+
+func optionalObject(d *jx.Decoder, field func(*jx.Decoder, []byte) error) error {
+	if d.Next() != jx.Object {
+		return d.Skip()
+	}
+	return d.ObjBytes(field)
+}
+
+func optionalString(d *jx.Decoder, value *[]byte) (err error) {
+	if d.Next() != jx.String {
+		return d.Skip()
+	}
+	*value, err = d.StrBytes()
+	return err
+}
+
+func stringIs(d *jx.Decoder, want string, is *bool) error {
+	var value []byte
+	err := optionalString(d, &value)
+	*is = string(value) == want
+	return err
+}
+
+func tokenCount(d *jx.Decoder, count *int64) error {
+	if d.Next() != jx.Number {
+		return d.Skip()
+	}
+	n, err := d.Float64()
+	*count = int64(min(max(n, 0), maxRequestTokens))
+	return err
+}
