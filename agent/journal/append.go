@@ -1,0 +1,106 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"stopgate/agent/event"
+	"stopgate/agent/home"
+)
+
+const (
+	// maxRecordBytes is far above a stop with a long timeline. A larger record loses its detail.
+	maxRecordBytes = 1 << 20
+	// lockWait is far above the microseconds for which a live process holds the lock.
+	lockWait = 500 * time.Millisecond
+)
+
+// Append adds the records in one write, filling in a missing id or time in the
+// slice it is given. Any number of processes may call it at once.
+//
+// What it has appended survives the death of the process, but not a power cut
+// before [Sync]. A write that is cut short damages no record but its own.
+func Append(dir home.Dir, records ...Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	now := time.Now()
+	var e encoder
+	// The newline is written only if it is needed to end a torn line.
+	e.Buf = append(make([]byte, 0, 1024), '\n')
+	for i := range records {
+		record := &records[i]
+		if record.ID == "" {
+			record.ID = event.NewID(now)
+		}
+		if record.Time.IsZero() {
+			record.Time = now
+		}
+		start := len(e.Buf)
+		if e.record(record); len(e.Buf)-start > maxRecordBytes {
+			short := *record
+			short.Detail = Detail{Message: "the detail was too large to keep"}
+			e.Buf = e.Buf[:start]
+			e.record(&short)
+		}
+	}
+	if err := write(dir, e.Buf, now); err != nil {
+		return fmt.Errorf("append to the journal: %w", err)
+	}
+	return nil
+}
+
+func write(dir home.Dir, data []byte, now time.Time) error {
+	// A suspended holder must not cost the event: the write is atomic
+	// without the lock, which is needed only to move to a new segment.
+	unlock, err := home.Lock(dir.Path(folder, "lock"), lockWait)
+	locked := err == nil
+	if locked {
+		defer unlock()
+	} else if !errors.Is(err, home.ErrLocked) {
+		return err
+	}
+	numbers, err := segments(dir)
+	if err != nil {
+		return err
+	}
+	// Numbers follow the clock, so that a journal begun again never reuses one that a cursor points into.
+	segment := now.UnixMilli()
+	if len(numbers) > 0 {
+		segment = numbers[len(numbers)-1]
+	}
+	file, size, err := openSegment(dir, segment)
+	if err == nil && locked && size >= segmentBytes {
+		if err = errors.Join(file.Sync(), file.Close()); err == nil {
+			file, size, err = openSegment(dir, max(segment+1, now.UnixMilli()))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	last := [1]byte{'\n'}
+	if size > 0 {
+		if _, err := file.ReadAt(last[:], size-1); err != nil {
+			last[0] = 0 // A blank line is harmless, and two records on one line are not.
+		}
+	}
+	if last[0] == '\n' {
+		data = data[1:]
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}
+
+func openSegment(dir home.Dir, segment int64) (*os.File, int64, error) {
+	file, err := home.Open(segmentPath(dir, segment), os.O_RDWR|os.O_APPEND|os.O_CREATE)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, errors.Join(err, file.Close())
+	}
+	return file, info.Size(), nil
+}
