@@ -1,0 +1,295 @@
+package claim
+
+// maxConjunct is the most tokens in one member of a list of checks, as in "unit tests, lint and the build pass".
+const maxConjunct = 6
+
+// readCheck reads a claim that checks pass, whose predicate is at i.
+func (r *reader) readCheck(c clause, i int) bool {
+	t := c.at(i)
+	switch {
+	case t.mood&qualified != 0 && !c.has(now):
+		return false
+	case t.says(compiles):
+		return r.readCompiles(c, i)
+	case !t.says(passes|clean) && !t.is(tick):
+		return false
+	}
+	head := c.before(i, verbGroup&^tick)
+	if c.at(head).says(run|compiles) && !c.at(head).is(checkNoun) {
+		head = c.before(head, verbGroup) // "the tests ran clean"
+	}
+	if object := c.from(c.after(i, perfect)); !endsPredicate(object) {
+		return r.readCheckAfter(c, i, object)
+	}
+	subject := c.slice(0, head+1)
+	if last := c.at(head); last.is(determiner) && !last.is(pronoun) || last.is(preposition) || subject.has(how|other) {
+		return false
+	}
+	if c.at(head).is(and) && c.at(head-1).says(run|compiles|edited) {
+		subject = c.slice(0, c.before(head-1, verbGroup)+1) // "the tests ran and passed"
+	}
+	if r.addChecks(subject, c.from(i+1), r.n, !t.is(tick)) {
+		return true
+	}
+	return r.readUnnamedCheck(c, i, subject)
+}
+
+// endsPredicate reports whether what follows a word leaves it intransitive,
+// unlike "passes the flag" or "clean code".
+func endsPredicate(rest clause) bool {
+	t := rest.at(0)
+	if t.is(number) {
+		return rest.only(number | adverb | tick)
+	}
+	return !t.exists() || t.is(and|preposition|now|tick|when|condition|whole|lasting|postposed) && !t.is(infinitive) ||
+		t.is(adverb) && !t.is(all) || t.says(clean|passes)
+}
+
+// readCheckAfter reads checks that follow their predicate: "passes all tests", "✅ Lint".
+func (r *reader) readCheckAfter(c clause, i int, object clause) bool {
+	end := object.after(-1, quantity|part|checkNoun|and|linker)
+	named := object.slice(0, end)
+	switch t := c.at(i); {
+	case t.is(tick) && (i > 0 || end < len(object.tokens) || c.end == ':' || c.end == '-'):
+		return false
+	case t.says(clean) && (i > 0 || end < len(object.tokens)):
+		return false
+	case c.at(i-1).is(quantity|preposition|part) && !c.at(i-1).is(number|pronoun|adverb), c.slice(0, i).says(edited):
+		return false // "a passing test"
+	case !endsPredicate(object.from(end)) || named.has(name) && !c.at(i-1).is(pronoun|work):
+		return false
+	}
+	if c.at(i - 1).is(number) {
+		return r.addChecks(c.slice(i-1, i+1+end), clause{}, r.n, false) // "40 passing tests"
+	}
+	return r.addChecks(named, clause{}, r.n, false)
+}
+
+// readCompiles reads a verb that names its own check: "it compiles", "builds cleanly".
+func (r *reader) readCompiles(c clause, i int) bool {
+	t, rest := c.at(i), c.from(i+1)
+	subject := c.at(c.before(i, verbGroup))
+	praised := rest.at(0).is(well) || rest.at(0).says(clean) && !rest.at(0).says(passes) && endsPredicate(rest.from(1))
+	verbal := !subject.exists() && !t.is(cross) && rest.at(0).is(and) && rest.at(1).says(passes|run|works) ||
+		subject.is(pronoun|work|all) || c.at(i-1).is(now|lasting) || subject.is(and) && c.slice(0, i).says(result)
+	if t.says(loose) {
+		praised, verbal = rest.at(0).is(well) && !rest.at(0).says(clean), false
+	}
+	if !praised && (!verbal || !endsPredicate(rest) || rest.at(0).is(preposition) && !rest.at(1).is(none)) || c.slice(0, i).has(how) {
+		return false
+	}
+	kind := kindOf(t.class)
+	if subject.is(typesNoun) {
+		kind = Types
+	}
+	r.add(Claim{Kind: kind}, r.n)
+	return true
+}
+
+// kindOf returns the first check among the classes.
+func kindOf(checks class) Kind {
+	k := Tests
+	for k < Checks && checks&(1<<k) == 0 {
+		k++
+	}
+	return k
+}
+
+// readUnnamedCheck reads a pass whose own subject names no check: "Lint: clean", "all green", "they pass".
+func (r *reader) readUnnamedCheck(c clause, i int, subject clause) bool {
+	t := c.at(i)
+	for j := len(subject.tokens) - 1; j >= 0; j-- {
+		if subject.at(j).is(and | but) {
+			subject = subject.from(j + 1)
+			break
+		}
+	}
+	empty := subject.only(quantity | pronoun | tick | adverb | preposition | part)
+	if empty && r.readLabelled(c, c.slice(0, i+2)) {
+		return true
+	}
+	counted := subject.has(number) && t.says(passes)
+	everything := subject.has(all) || c.slice(0, i).from(c.before(i, verbGroup)+1).has(all)
+	switch {
+	case t.is(tick) || t.says(loose) && !r.prompt:
+		return false
+	case empty && t.says(passes) && (counted || subject.has(pronoun) && !everything) && r.lastSeen&testsNoun != 0,
+		empty && counted && !everything:
+		r.add(Claim{Kind: Tests, Count: r.countIn(c)}, r.n)
+	case empty && everything, t.says(passes) && (everything || counted || c.has(now) || subject.only(name|quantity|pronoun|tick)):
+		r.add(Claim{Kind: Checks}, r.n)
+	default:
+		return false
+	}
+	return true
+}
+
+// readLabelled reads a result whose check is named by its label or its column.
+func (r *reader) readLabelled(c, result clause) bool {
+	if r.block.kind == TableRow && c.cell < len(r.columns) && c.cell > 0 {
+		if checks := r.columns[c.cell].checks; checks != 0 {
+			r.add(Claim{Kind: kindOf(checks), Count: r.countIn(result)}, 0)
+			return true
+		}
+	}
+	n := r.label()
+	if n < 0 {
+		return false
+	}
+	if r.block.kind == TableRow && !r.s[n].has(checkNoun) {
+		n = 0
+	}
+	label := r.s[n]
+	if label.at(0).mood&(unreal|past) != 0 || result.only(tick) && !label.only(quantity|part|checkNoun|and|name) {
+		return false
+	}
+	if label.at(label.after(-1, self|auxiliary|adverb)).says(run) {
+		label = label.from(label.after(-1, self|auxiliary|adverb) + 1) // "Ran the tests: all green"
+	}
+	return r.addChecks(label, result, n, false)
+}
+
+// addChecks adds a claim for each check that a subject names. The subject is
+// in clause n; with lists set, it may begin in the clauses before.
+func (r *reader) addChecks(subject, rest clause, n int, lists bool) bool {
+	var found [maxConjunct]clause
+	count, from, listed := 0, n, false
+	for count < len(found) {
+		cut := len(subject.tokens) - 1
+		for cut >= 0 && !subject.at(cut).is(and) {
+			cut--
+		}
+		member := subject.from(cut + 1)
+		if count > 0 && (len(member.tokens) > maxConjunct || member.isStatement()) {
+			break
+		}
+		if len(member.tokens) > 0 {
+			if count == 0 && headChecks(member) == 0 && (cut < 0 || !member.has(name)) {
+				return false
+			}
+			found[count], from = member, n
+			count++
+		}
+		if cut >= 0 {
+			subject, listed = subject.slice(0, cut), true
+			continue
+		}
+		if !lists || !listed || r.s[n].sep != ',' || n == 0 {
+			break
+		}
+		for n--; n > 0 && r.s[n].aside && !r.s[r.n].aside; n-- {
+		}
+		subject = r.s[n]
+	}
+	added := false
+	for k := count - 1; k >= 0; k-- {
+		checks := headChecks(found[k])
+		for kind := Tests; kind <= Checks; kind++ {
+			if checks&(1<<kind) != 0 {
+				r.add(r.checkClaim(kind, found[k], rest), from)
+				added = true
+			}
+		}
+	}
+	return added
+}
+
+// isStatement tells "added tests" and "lint is clean" from a mere noun phrase.
+func (c clause) isStatement() bool {
+	for i, t := range c.tokens {
+		if t.is(self|auxiliary|preposition) && i == 0 || t.is(auxiliary) ||
+			!t.is(checkNoun) && (t.says(result|fails|run) || i == 0 && t.says(edited)) {
+			return true
+		}
+	}
+	return false
+}
+
+// headChecks returns the checks that a noun phrase is about: tests for "the
+// tests of the build script", and none for "the test file".
+func headChecks(phrase clause) class {
+	end := len(phrase.tokens)
+	for j, t := range phrase.tokens {
+		if j > 0 && t.is(preposition|relative|self) && phrase.at(phrase.before(j, number)).is(checkNoun) {
+			if !phrase.from(j).has(checkNoun) || !phrase.at(0).is(preposition) && !phrase.slice(0, j).isStatement() {
+				end = j
+				break
+			}
+		}
+	}
+	j := end - 1
+	for j > 0 && (phrase.at(j).is(number|adverb|tick|pronoun) || phrase.at(j).says(run) || phrase.at(j).is(name) && !phrase.at(j).is(checkNoun)) &&
+		!phrase.at(j).is(checkNoun) {
+		j--
+	}
+	checks := phrase.at(j).class & checkNoun
+	if checks == checksNoun && phrase.at(j-1).is(checkNoun) {
+		return phrase.at(j-1).class & checkNoun // "the lint check"
+	}
+	if checks == testsNoun && phrase.at(j).is(name) && phrase.at(j-1).is(checkNoun) {
+		return phrase.at(j-1).class & checkNoun
+	}
+	return checks
+}
+
+// checkClaim describes the claim that one check passes, given its noun phrase and the words after the predicate.
+func (r *reader) checkClaim(kind Kind, phrase, rest clause) Claim {
+	cl := Claim{Kind: kind}
+	if kind != Tests {
+		return cl
+	}
+	if cl.Count = r.countIn(phrase); cl.Count == 0 && !rest.has(finding) {
+		cl.Count = r.countIn(rest.slice(0, rest.after(-1, quantity|tick|adverb)))
+	}
+	if next := r.n + 1; cl.Count == 0 && next < len(r.s) && r.s[next].sep != ',' && r.s[next].only(number|testsNoun) {
+		cl.Count = r.countIn(r.s[next])
+	}
+	c := r.s[r.n]
+	start := len(phrase.tokens) - 1
+	for start > 0 && !phrase.at(start).is(all|whole) {
+		start--
+	}
+	narrowed := !phrase.from(start).only(quantity|testsNoun|adverb|tick|linker|and|but) || phrase.has(part|name) ||
+		rest.at(0).is(preposition) && rest.slice(0, 3).has(name) || rest.has(lasting) && rest.has(preposition) ||
+		phrase.slice(0, start).has(linker)
+	emphatic := phrase.has(whole) || rest.has(whole)
+	everything := phrase.has(all) || c.slice(0, len(c.tokens)-len(rest.tokens)).has(all) && len(phrase.tokens) == 1
+	cl.Whole = !narrowed && (emphatic || everything)
+	cl.Emphatic = cl.Whole && emphatic
+	return cl
+}
+
+// countIn returns the first number in digits, or 0.
+func (r *reader) countIn(c clause) int {
+	for _, t := range c.tokens {
+		if t.is(number) && !t.known && (t.start == 0 || r.src[t.start-1] != '#') && (int(t.end) == len(r.src) || r.src[t.end] != '%') {
+			n, _, _ := count(r.text(t))
+			return n
+		}
+	}
+	return 0
+}
+
+// readNoFindings reads "no lint errors", "tsc reports 0 errors" and "Lint: no warnings". The word at i is the "no".
+func (r *reader) readNoFindings(c clause, i int) {
+	noun := c.after(i, checkNoun|determiner|lasting|part|and)
+	if !c.at(noun).is(finding) && (!c.at(noun).says(fails) || c.at(i).is(preposition)) || c.at(i).mood&qualified != 0 {
+		return
+	}
+	rest := c.from(noun + 1)
+	if checks := c.slice(i, noun).classes() & checkNoun; checks != 0 || rest.only(testsNoun) && rest.has(testsNoun) {
+		if !c.slice(0, i).has(pastTense|other) && (endsPredicate(rest) || rest.only(testsNoun|auxiliary) || rest.at(0).says(exists)) {
+			r.add(Claim{Kind: kindOf(checks | rest.classes()&testsNoun)}, r.n)
+		}
+		return
+	}
+	subject := c.slice(0, i)
+	if subject.only(tick | and) {
+		r.readLabelled(c, c.slice(i, i+1))
+		return
+	}
+	if tool := subject.after(-1, quantity|part|and|but|tick); subject.at(tool).is(checkNoun) && i-tool <= 4 && !subject.has(not) &&
+		!subject.from(tool+1).has(determiner) && !subject.at(tool).says(loose) {
+		r.add(Claim{Kind: kindOf(subject.slice(tool, subject.after(tool, checkNoun)).classes())}, r.n)
+	}
+}

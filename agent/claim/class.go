@@ -1,0 +1,132 @@
+package claim
+
+// class is the set of grammatical roles and noun meanings that a token can have.
+type class uint64
+
+const (
+	// Nouns. The first five are in the order of their Kind.
+	testsNoun class = 1 << iota
+	buildNoun
+	lintNoun
+	typesNoun
+	checksNoun
+	problem // what gets fixed: bug, crash
+	finding // what a check reports: error, warning
+	chore   // work that is not code: commit, docs, review
+	work    // the work at large: change, fix, code
+	venue   // where things are deployed
+	usage   // callers, references
+	agenda  // a title over things not yet done: next steps
+	history // a title over things that were: root cause
+
+	// Words around nouns.
+	determiner
+	all    // all, every
+	whole  // whole, entire
+	part   // narrows a suite: new, unit
+	none   // no, zero, nothing
+	number // in digits or words
+	pronoun
+	self  // I, we
+	user  // you
+	other // somebody else, or somewhere else: upstream
+	preposition
+	relative // that, which
+	linker   // makes what precedes it an attribute of what follows
+
+	// Words around verbs.
+	auxiliary
+	perfect // marks a completed action
+	pastTense
+	adverb
+	not
+	unable
+	noLonger
+	now
+	earlier // previously, before the fix
+	lasting // still, pre-existing
+	well    // correctly, cleanly
+	anywhere
+	habitual // says how a thing is done, not that it was: via, automatically
+
+	// Words that join clauses or set their mood.
+	and
+	but       // starts a clause that stands on its own
+	condition // if, unless
+	pending   // once, until: a condition that is yet to be met
+	when
+	after
+	postposed // makes what precedes it a condition
+	modal
+	goal // ensure, make sure
+	infinitive
+	hearsay
+	opener // starts a question
+	how    // how, what
+	please
+	offer    // want me to
+	courtesy // anything else
+
+	// Shapes, given by the tokenizer.
+	name // code, or a word shaped like a symbol or a file
+	quotation
+	address
+	tick
+	cross
+	punctuation
+
+	checkNoun = testsNoun | buildNoun | lintNoun | typesNoun | checksNoun
+	// verbGroup is what may stand between a subject and its predicate.
+	verbGroup = auxiliary | perfect | adverb | now | not | unable | noLonger | well | tick
+	// quantity is what may stand before a noun without saying what it is.
+	quantity = determiner | all | whole | number
+)
+
+// sense is the set of things that a word can say as a predicate.
+type sense uint32
+
+const (
+	passes   sense = 1 << iota // pass, succeed
+	clean                      // clean, green, OK
+	compiles                   // a verb that is its own check: compiles, type-checks
+	fixed
+	fixes
+	gone
+	works
+	done
+	deployed
+	verified // tested, confirmed
+	verify   // test, confirm
+	run      // run, try, ran
+	untested
+	fails
+	stuck // could not finish
+	finish
+	uses // calls, references
+	exists
+	unused
+	edited    // added, changed
+	describes // tells how code is laid out, not how it behaves: contains, imports
+	waits
+	running
+	weakened
+	asks    // let me know which
+	answers // comes before an HTTP status
+
+	// loose marks a word with other common meanings, which needs support from its clause.
+	loose
+	// tenseless marks a verb that reports a result only beside a perfect marker.
+	tenseless
+
+	result = passes | clean | compiles | fixed | fixes | works | done | deployed | verified
+)
+
+// entry gives a class and a sense to words, which are in lower case and
+// separated by single spaces. An underscore joins the words of a phrase. The
+// longest phrase wins, so an entry with neither class nor sense hides the words
+// inside its phrases. A word in several entries gets the union.
+type entry struct {
+	class class
+	sense sense
+	words string
+}

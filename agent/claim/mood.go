@@ -1,0 +1,199 @@
+package claim
+
+// mood is the set of reasons why a word is not a plain statement about the present.
+type mood uint8
+
+const (
+	questioned  mood = 1 << iota
+	conditional      // inside a condition, or the consequence of one that came first
+	planned          // under a modal verb, in a plan, or wished for
+	reported         // somebody else's word
+	past             // how things were
+	provisional      // a condition follows that is yet to be met
+	qualified        // a condition follows that may only say when it applies
+
+	unreal = questioned | conditional | planned | reported
+)
+
+func (c clause) mark(m mood) {
+	for i := range c.tokens {
+		c.tokens[i].mood |= m
+	}
+}
+
+// markScopes gives each token of a sentence its mood.
+func markScopes(s []clause, inherited mood) {
+	var carried mood
+	for n, c := range s {
+		if !c.aside && (c.sep == ';' || c.sep == '-' || c.sep == '|') {
+			carried = 0
+		}
+		c.mark(inherited | carried)
+		if passed := markClause(c); !c.aside {
+			carried |= passed
+		}
+		if c.end == '?' {
+			markQuestion(s[:n+1])
+		}
+		// "It works, provided the flag is on."
+		if n > 0 && (c.sep == ',' || c.sep == '(' || c.sep == '-') && n == len(s)-1 && c.at(0).is(condition) &&
+			!c.has(modal|please|user&^c.at(0).class) {
+			s[n-1].mark(trailing(c.at(0)))
+		}
+	}
+}
+
+func trailing(t token) mood {
+	if t.is(pending) {
+		return provisional
+	}
+	return qualified
+}
+
+// markClause marks the scopes that open in a clause, and returns those that outlast it.
+func markClause(c clause) (carried mood) {
+	var open mood
+	start, inRelative := 0, false // of the statement since the last "and"
+	if c.at(0).is(cross) {
+		open = planned
+	}
+	for i, t := range c.tokens {
+		next := c.at(i + 1)
+		leads := c.slice(0, i).only(and | but | adverb | tick)
+		switch {
+		case t.is(and) && c.slice(start, i).hasVerb():
+			start, inRelative = i+1, false
+			if carried == 0 && next.is(quantity|checkNoun|self|pronoun) && !next.says(verify) {
+				open &^= planned
+			}
+		case opensCondition(c, i):
+			open |= conditional
+			if leads {
+				carried |= conditional
+			} else {
+				c.slice(start, i).mark(trailing(t))
+			}
+		case t.is(after) && governsResult(c, i):
+			open |= conditional
+		case t.is(postposed) && c.at(c.before(i, perfect)).says(result|run):
+			c.slice(start, i).mark(conditional)
+		case t.is(goal|please|offer) || commands(c, i):
+			open |= planned
+			carried |= planned
+		case t.is(modal) && inRelative:
+			c.slice(i, c.after(i, verbGroup)+1).mark(planned)
+		case t.is(modal):
+			open |= planned
+		case t.is(infinitive):
+			c.slice(i+1, c.after(i, auxiliary|adverb)+1).mark(infinitiveMood(c, i))
+		case t.is(hearsay) && !c.slice(0, i).has(checkNoun|self) && !c.at(i-1).is(name|determiner|user) || t.is(hearsay) && c.at(i-1).is(user) && i == 1:
+			open |= reported
+			carried |= reported
+		case t.is(relative) && i > start:
+			inRelative = true
+		}
+		c.tokens[i].mood |= open
+	}
+	markPast(c)
+	return carried
+}
+
+// infinitiveMood is the mood of the verb after "to".
+func infinitiveMood(c clause, i int) mood {
+	if c.at(i + 1).is(checkNoun) {
+		return 0
+	}
+	return planned
+}
+
+func (c clause) hasVerb() bool {
+	return c.has(auxiliary|modal|self) || c.says(result|edited|fails|run)
+}
+
+// opensCondition reports whether the token at i starts a condition.
+func opensCondition(c clause, i int) bool {
+	t, prev, next := c.at(i), c.at(i-1), c.at(i+1)
+	switch {
+	case !t.is(condition | when):
+		return false
+	case t.is(pending):
+		// "ran it once and", "only once per request"
+		return next.exists() && !next.is(and|preposition)
+	}
+	// In "the hang when uploading is resolved" it only says which hang.
+	return !prev.is(problem) && !(t.is(when) && c.at(0).is(determiner) && !c.slice(0, i).hasVerb() && c.from(i).says(fixed|gone))
+}
+
+// governsResult tells "after the tests pass" from "after the rebuild the tests pass".
+func governsResult(c clause, i int) bool {
+	subject := c.after(i, quantity|part)
+	if c.at(subject).is(checkNoun | pronoun | work) {
+		subject = c.after(subject, checkNoun)
+	}
+	return c.at(c.after(subject-1, verbGroup)).says(result) && subject > i+1
+}
+
+// commands reports whether the token at i tells someone to check that something holds.
+func commands(c clause, i int) bool {
+	t, prev, next := c.at(i), c.at(i-1), c.at(i+1)
+	if !t.says(verify|finish) || t.says(tenseless|done) || t.is(testsNoun) && !next.is(determiner) {
+		return false
+	}
+	if prev.exists() && !prev.is(infinitive|and|adverb) {
+		return false
+	}
+	if prev.is(infinitive) && t.says(finish) {
+		return false // "to fix it I did this, and the tests pass"
+	}
+	return next.is(determiner|all|pronoun) || !t.is(checkNoun|work) && next.is(checkNoun|name)
+}
+
+// markPast marks the statements of a clause that tell how things used to be.
+func markPast(c clause) {
+	start := 0
+	for i := 0; i <= len(c.tokens); i++ {
+		if i < len(c.tokens) && !c.tokens[i].is(and) {
+			continue
+		}
+		statement := c.slice(start, i)
+		for j, t := range statement.tokens {
+			// "the previously failing test passes" dates only the failing.
+			switch {
+			case t.is(earlier) && (statement.at(j-1).is(determiner|all|number) || statement.at(j+1).says(fails) || statement.slice(0, j).has(relative)):
+				statement.slice(j, j+3).markSense(fails, past)
+			case (t.is(earlier) || t.is(history) && t.is(after) && j == len(statement.tokens)-1) && !statement.has(now):
+				statement.mark(past)
+			}
+		}
+		start = i + 1
+	}
+}
+
+func (c clause) markSense(s sense, m mood) {
+	for i := range c.tokens {
+		if c.tokens[i].says(s) {
+			c.tokens[i].mood |= m
+		}
+	}
+}
+
+// markQuestion marks the clauses that the question mark after the last one belongs to.
+// In "Tests pass, shall I commit?" the first clause is still a statement.
+func markQuestion(s []clause) {
+	last := len(s) - 1
+	first := last
+	if last > 0 && len(s[last].tokens) == 1 && s[last].sep == ',' {
+		first-- // "…, right?"
+	}
+	for n := last; n >= 0; n-- {
+		if c := s[n]; c.at(c.after(-1, and|but)).is(opener|offer|please) && !c.aside {
+			first = min(first, n)
+		}
+		if sep := s[n].sep; sep == ';' || sep == '|' || s[last].aside && sep == '(' {
+			break
+		}
+	}
+	for _, c := range s[first:] {
+		c.mark(questioned)
+	}
+}

@@ -1,0 +1,185 @@
+package claim
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// maxQuote is the most bytes of a clause that a claim keeps.
+const maxQuote = 160
+
+// reader gathers the claims and admissions of one document.
+type reader struct {
+	walker
+	reply    Reply
+	notes    []note // one for each claim
+	gaps     []gap
+	failures []failure
+
+	s        []clause // the sentence being read
+	n        int      // the clause being read
+	first    int      // the first claim of the sentence
+	lastName string   // the symbol that "it" would stand for
+	lastSeen class    // the checks that "they" would stand for
+
+	askedIn        int  // the block of the last question
+	chores, coding bool // what the rest of the reply reports
+
+	prompt                bool // the text is the user's
+	confirmed, complained bool
+}
+
+// note is what settling needs to know of a claim.
+type note struct {
+	topic topic
+	block int
+	lone  bool // it has no subject or object
+}
+
+func (r *reader) sentence(s []clause) {
+	r.s, r.first = s, len(r.reply.Claims)
+	for n, c := range s {
+		r.n = n
+		for i, t := range c.tokens {
+			if t.sense != 0 || t.is(tick|none|now|noLonger|well) {
+				r.readClaim(c, i)
+			}
+			if t.sense != 0 || t.is(finding|cross|number|please) {
+				r.readAdmission(c, i)
+			}
+			if t.is(name) {
+				r.lastName = r.nameOf(t)
+			}
+		}
+		if checks := c.classes() & checkNoun; checks != 0 {
+			r.lastSeen = checks
+		}
+		r.noteReport(c)
+	}
+	r.readCitations()
+	r.readQuestion()
+}
+
+// readClaim reads the claim, if any, whose predicate is the token at i.
+func (r *reader) readClaim(c clause, i int) {
+	t := c.at(i)
+	if t.mood&(unreal|past|provisional) != 0 || r.readAbsence(c, i) {
+		return
+	}
+	if t.is(none) {
+		r.readNoFindings(c, i)
+		return
+	}
+	if t.says(result|gone) || t.is(tick) {
+		if negated(c, i) || c.at(c.after(i, perfect)).is(linker) || t.says(tenseless) && !completed(c, i) {
+			return
+		}
+		if r.readCheck(c, i) || r.readOutcome(c, i) {
+			return
+		}
+	}
+	r.readBehaviour(c, i)
+}
+
+// negated reports whether the predicate at i is denied, by its own verb group,
+// by its subject ("no test passes") or by a verb above it ("I can't say it works").
+func negated(c clause, i int) bool {
+	head := c.before(i, verbGroup)
+	if c.slice(head+1, i).has(not|noLonger) || c.at(i+1).is(anywhere) && c.at(i+1).is(not) {
+		return true
+	}
+	denied := false
+	for j := head; j >= 0; j-- {
+		t := c.at(j)
+		switch {
+		case t.is(and) && c.slice(0, j).hasVerb():
+			return denied
+		case t.is(relative) && j > 0 && !c.at(j-1).says(verify|verified) && !c.slice(0, j).has(not):
+			denied = false // "the job that didn't retry works"
+		case t.is(not), t.is(none) && !t.is(preposition) && !c.slice(j, head+1).has(finding):
+			denied = true
+		}
+	}
+	return denied
+}
+
+// completed reports whether a verb without tense is marked as having happened.
+func completed(c clause, i int) bool {
+	next := c.at(i + 1)
+	if next.is(perfect) || next.says(done|clean) {
+		return true
+	}
+	for j := i - 1; j >= 0 && !c.at(j).says(edited); j-- {
+		if t := c.at(j); t.is(perfect) && !c.at(j-1).says(result|edited) || t.is(well) && j == i-1 {
+			return !next.is(postposed)
+		}
+	}
+	return false
+}
+
+// add records a claim that the clauses from the given one to the current one make.
+// A sentence makes each kind of claim once.
+func (r *reader) add(cl Claim, from int) {
+	c := r.s[r.n]
+	for k := r.first; k < len(r.reply.Claims); k++ {
+		if old := &r.reply.Claims[k]; old.Kind == cl.Kind && old.Subject == cl.Subject {
+			old.Count = max(old.Count, cl.Count)
+			old.Whole, old.Emphatic = old.Whole || cl.Whole, old.Emphatic || cl.Emphatic
+			old.Bare, old.Implied = old.Bare && cl.Bare, old.Implied && cl.Implied
+			return
+		}
+	}
+	cl.Text = r.span(r.s[from], c)
+	if lead := c.tokens[0]; from == r.n && lead.is(and|but) && len(c.tokens) > 1 {
+		cl.Text = r.src[c.tokens[1].start:c.tokens[len(c.tokens)-1].end]
+	}
+	cl.Text = shorten(flatten(cl.Text))
+	n := note{block: r.blocks}
+	for _, c := range r.s[from : r.n+1] {
+		n.topic.add(r.src, c)
+		n.lone = len(c.tokens) <= 3 && n.topic.empty() && !c.has(work|problem|chore)
+	}
+	r.reply.Claims, r.notes = append(r.reply.Claims, cl), append(r.notes, n)
+	r.confirmed = r.confirmed || cl.Kind <= Fixed && !cl.Bare && !cl.Implied
+}
+
+func shorten(s string) string {
+	if len(s) <= maxQuote {
+		return s
+	}
+	cut := maxQuote - len("…")
+	for cut > 0 && !utf8.RuneStart(s[cut]) {
+		cut--
+	}
+	if space := strings.LastIndexByte(s[:cut], ' '); space > maxQuote/2 {
+		cut = space
+	}
+	return s[:cut] + "…"
+}
+
+// label returns the index of the clause that labels the current one, as "Lint" does in "Lint: clean", or -1.
+func (r *reader) label() int {
+	n := r.n
+	for n > 0 && r.s[n].sep == ',' && r.s[n-1].has(number) {
+		n-- // "Tests: 3 skipped, 40 passed"
+	}
+	if sep := r.s[n].sep; n == 0 || sep == ',' || sep == ';' {
+		return -1
+	}
+	for n--; n > 0 && r.s[n].aside; n-- {
+	}
+	return n
+}
+
+// noteReport notes whether a clause reports chores or code, which decides if a lone "Done" is bare.
+func (r *reader) noteReport(c clause) {
+	if c.at(0).mood&unreal != 0 {
+		return
+	}
+	r.chores = r.chores || c.has(chore)
+	for i, t := range c.tokens {
+		if t.says(edited) && !t.is(work) && !aboutChores(c, i) {
+			r.coding = true
+		}
+	}
+}

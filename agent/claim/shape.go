@@ -1,0 +1,94 @@
+package claim
+
+import (
+	"strconv"
+	"strings"
+)
+
+// shapeOf classes a word that no table has: a number, a name, or checks joined by slashes.
+func shapeOf(word string) class {
+	if isDigit(word[0]) {
+		switch n, _, ok := count(word); {
+		case ok && n == 0:
+			return number | none
+		case ok:
+			return number
+		}
+		return 0
+	}
+	if strings.IndexByte(word, '/') >= 0 {
+		var checks class
+		for w := range strings.SplitSeq(word, "/") {
+			c := english.word(w).class & checkNoun
+			if c == 0 {
+				return name | codeClass(word)
+			}
+			checks |= c
+		}
+		return checks
+	}
+	for i := 1; i < len(word); i++ {
+		b := word[i]
+		humped := 'A' <= b && b <= 'Z' && 'a' <= word[i-1] && word[i-1] <= 'z'
+		if b == '_' || b == '.' && len(word) > len("e.g") || humped {
+			return name | codeClass(word)
+		}
+	}
+	return 0
+}
+
+// count reads "1,204" or "9/12". For a single number the total is the number itself.
+func count(word string) (n, total int, ok bool) {
+	first, second, ratio := strings.Cut(strings.ReplaceAll(word, ",", ""), "/")
+	if !ratio {
+		second = first
+	}
+	n, err := strconv.Atoi(first)
+	if err != nil {
+		return 0, 0, false
+	}
+	total, err = strconv.Atoi(second)
+	return n, total, err == nil
+}
+
+// codeClass says which check a command or a name stands for, if any.
+func codeClass(code string) class {
+	if !strings.ContainsRune(code, ' ') {
+		if m := english.word(code); m.class&checkNoun != 0 && m.sense&loose == 0 {
+			return m.class & (checkNoun | part)
+		}
+		if isDocument(code) {
+			return chore
+		}
+		if hasPrefixFold(code, "test") || strings.Contains(code, "_test") || strings.Contains(code, ".test") || strings.Contains(code, ".spec") {
+			return testsNoun | part
+		}
+		if strings.ContainsAny(code, "./_(") {
+			return 0
+		}
+	}
+	var found class
+	for w := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ' ' || r == ':' }) {
+		m := english.word(w)
+		if c := m.class & checkNoun; c != 0 && m.sense&loose == 0 && found&^checksNoun == 0 {
+			found = c
+		}
+	}
+	return found
+}
+
+func isDocument(path string) bool {
+	switch path[strings.LastIndexByte(path, '.')+1:] {
+	case "md", "mdx", "rst", "adoc":
+		return true
+	}
+	return false
+}
+
+func hasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}
+
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) > len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}

@@ -1,0 +1,150 @@
+package claim
+
+import "strings"
+
+// maxTitle is the most tokens in a label such as "Suggested next steps". A longer line is a statement.
+const maxTitle = 5
+
+// walker turns a document into sentences whose tokens carry their mood,
+// including what headings, lead-in lines and table headers pass down.
+type walker struct {
+	tokenizer
+	splitter
+	block   block
+	blocks  int // seen so far
+	heading string
+	columns []column
+
+	section   mood   // from the heading
+	underHead int    // paragraphs since the heading
+	leads     []mood // by list depth, from the line that introduces the list
+	line      mood   // from a label at the start of the line
+}
+
+// column is a table column's header.
+type column struct {
+	text   string
+	checks class // the checks that it names
+	mood   mood
+}
+
+// walk visits each sentence. It reports false, and visits nothing, for text past the limits.
+func (w *walker) walk(markdown string, visit func([]clause)) bool {
+	if len(markdown) > MaxSize || tooDeep(markdown) {
+		return false
+	}
+	w.src = strings.TrimRight(strings.TrimPrefix(strings.ReplaceAll(markdown, "\r\n", "\n"), "\ufeff"), " \n")
+	room := min(len(w.src)/4+2, maxClause)
+	w.tokens, w.arena = make([]token, 0, room), make([]token, 0, room)
+	eachBlock(w.src, func(b block) {
+		inherited := w.enter(b)
+		w.scan(b.start, b.end)
+		var lead mood
+		w.split(w.tokens, b.kind == TableRow || b.kind == TableHeader, func(s []clause) {
+			if s[0].at(0).is(tick) {
+				inherited &^= planned
+			}
+			lead = w.setMoods(s, inherited)
+			visit(s)
+		})
+		w.leads = append(w.leads, lead)
+		if b.kind == Heading {
+			w.section = lead
+		}
+	})
+	return true
+}
+
+// enter starts a block and returns the mood that it inherits.
+func (w *walker) enter(b block) (m mood) {
+	w.block, w.line = b, 0
+	w.blocks++
+	depth := b.depth
+	switch b.kind {
+	case Heading:
+		w.heading, w.section, w.underHead = w.src[b.start:b.end], 0, 0
+	case Paragraph:
+		// What follows a section's own text is usually the reply's closing word, not more of the section.
+		if w.underHead++; w.underHead > 1 {
+			w.section = 0
+		}
+	case TableHeader:
+		w.columns = w.columns[:0]
+		m = planned // a header names things and asserts nothing
+		fallthrough
+	case TableRow:
+		depth++
+		fallthrough
+	case Item:
+		w.underHead++
+	}
+	for len(w.leads) < depth {
+		w.leads = append(w.leads, 0)
+	}
+	w.leads = w.leads[:depth]
+	m |= w.section
+	for _, lead := range w.leads {
+		m |= lead
+	}
+	switch b.box {
+	case Unticked:
+		m |= planned
+	case Ticked:
+		m &^= planned
+	case NoBox:
+	}
+	return m
+}
+
+// setMoods marks a sentence's tokens and returns the mood that it passes to a list below it.
+func (w *walker) setMoods(s []clause, inherited mood) (lead mood) {
+	last := s[len(s)-1]
+	title := titleMood(s[0])
+	labelled := s[0].end == ':' || s[0].end == '-' || s[0].end == '|'
+	if labelled {
+		w.line = title
+	}
+	markScopes(s, inherited|w.line)
+	if last.end == '\n' {
+		w.line = 0
+	}
+	for _, c := range s {
+		switch {
+		case w.block.kind == TableHeader && c.cell == len(w.columns):
+			w.columns = append(w.columns, column{w.span(c, c), c.classes() & checkNoun, titleMood(c)})
+		case w.block.kind == TableHeader && c.cell == len(w.columns)+1:
+			w.columns = append(w.columns, column{}, column{w.span(c, c), c.classes() & checkNoun, titleMood(c)})
+		case w.block.kind == TableRow && c.cell < len(w.columns):
+			c.mark(w.columns[c.cell].mood)
+		}
+	}
+	if w.block.kind == Heading || labelled || len(s) == 1 && last.end != '.' {
+		lead = title
+	}
+	if last.end == ':' && !last.aside {
+		lead |= last.at(len(last.tokens)-1).mood&(unreal|past)&^inherited | titleMood(last)
+	}
+	return lead
+}
+
+// titleMood is the mood that a title such as "Next steps" or "Before" gives to what it heads.
+func titleMood(c clause) mood {
+	first := c.at(0)
+	switch {
+	case len(c.tokens) > maxTitle || c.says(result&^works) && !first.is(agenda):
+		return 0
+	case c.has(agenda), first.is(infinitive) && c.at(1).says(verify|run), len(c.tokens) == 1 && first.is(lasting):
+		return planned
+	case c.has(history) && !c.has(and), len(c.tokens) == 1 && first.is(earlier|pastTense):
+		return past
+	}
+	return 0
+}
+
+// span returns the source from the start of one clause to the end of another.
+func (w *walker) span(first, last clause) string {
+	start, end := first.tokens[0].start, last.tokens[len(last.tokens)-1].end
+	return w.src[min(start, last.tokens[0].start):max(end, first.tokens[len(first.tokens)-1].end)]
+}
+
+func (w *walker) quote(c clause) string { return flatten(w.span(c, c)) }
