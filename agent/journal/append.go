@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -21,7 +22,8 @@ const (
 // slice it is given. Any number of processes may call it at once.
 //
 // What it has appended survives the death of the process, but not a power cut
-// before [Sync]. A write that is cut short damages no record but its own.
+// before [Sync]. A write that is cut short damages no record but its own,
+// and what it loses is counted: see [Unwritten].
 func Append(dir home.Dir, records ...Record) error {
 	if len(records) == 0 {
 		return nil
@@ -46,13 +48,6 @@ func Append(dir home.Dir, records ...Record) error {
 			e.record(&short)
 		}
 	}
-	if err := write(dir, e.Buf, now); err != nil {
-		return fmt.Errorf("append to the journal: %w", err)
-	}
-	return nil
-}
-
-func write(dir home.Dir, data []byte, now time.Time) error {
 	// A suspended holder must not cost the event: the write is atomic
 	// without the lock, which is needed only to move to a new segment.
 	unlock, err := home.Lock(dir.Path(folder, "lock"), lockWait)
@@ -60,11 +55,25 @@ func write(dir home.Dir, data []byte, now time.Time) error {
 	if locked {
 		defer unlock()
 	} else if !errors.Is(err, home.ErrLocked) {
-		return err
+		return fmt.Errorf("append to the journal: %w", err)
 	}
+	written, err := write(dir, e.Buf, now, locked)
+	if err == nil {
+		return nil
+	}
+	begun := 0
+	for range bytes.Lines(bytes.TrimPrefix(written, []byte("\n"))) {
+		begun++
+	}
+	_ = countUnwritten(dir, records[begun:]) // The caller needs the first cause.
+	return fmt.Errorf("append to the journal: %w", err)
+}
+
+// write returns the part of data that reached the newest segment.
+func write(dir home.Dir, data []byte, now time.Time, mayRotate bool) (written []byte, err error) {
 	numbers, err := segments(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	// Numbers follow the clock, so that a journal begun again never reuses one that a cursor points into.
 	segment := now.UnixMilli()
@@ -72,13 +81,12 @@ func write(dir home.Dir, data []byte, now time.Time) error {
 		segment = numbers[len(numbers)-1]
 	}
 	file, size, err := openSegment(dir, segment)
-	if err == nil && locked && size >= segmentBytes {
-		if err = errors.Join(file.Sync(), file.Close()); err == nil {
-			file, size, err = openSegment(dir, max(segment+1, now.UnixMilli()))
-		}
+	if err == nil && mayRotate && size >= segmentBytes {
+		_ = file.Close() // Nothing was written.
+		file, size, err = openSegment(dir, max(segment+1, now.UnixMilli()))
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	last := [1]byte{'\n'}
 	if size > 0 {
@@ -89,8 +97,8 @@ func write(dir home.Dir, data []byte, now time.Time) error {
 	if last[0] == '\n' {
 		data = data[1:]
 	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	n, err := file.Write(data)
+	return data[:n], errors.Join(err, file.Close())
 }
 
 func openSegment(dir home.Dir, segment int64) (*os.File, int64, error) {

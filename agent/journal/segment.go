@@ -69,14 +69,17 @@ func Tail(dir home.Dir) (start Position, size int64, err error) {
 // Sync waits until the newest records would survive a power cut.
 func Sync(dir home.Dir) error {
 	numbers, err := segments(dir)
-	if len(numbers) == 0 {
-		return err
+	// A hook may just have begun a new segment.
+	for _, segment := range numbers[max(0, len(numbers)-2):] {
+		file, err := os.OpenFile(segmentPath(dir, segment), os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(file.Sync(), file.Close()); err != nil {
+			return err
+		}
 	}
-	file, err := os.OpenFile(segmentPath(dir, numbers[len(numbers)-1]), os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
+	return err
 }
 
 // Trim removes the oldest segments until the journal is within the limit. The
