@@ -19,8 +19,14 @@ import (
 	"stopgate/agent/policy"
 )
 
-// enrolmentFile holds all that a hook needs, and no secret.
-const enrolmentFile = "enrolment.json"
+const (
+	// enrolmentFile holds all that a hook needs, and no secret.
+	enrolmentFile = "enrolment.json"
+	// enrolmentLock keeps a policy that arrives late from undoing a join or a leave.
+	enrolmentLock = "enrolment.lock"
+	// enrolmentWait is far above the few file writes for which that lock is held.
+	enrolmentWait = 30 * time.Second
+)
 
 // Enrolment is a machine's membership of one team. The zero value means not joined.
 type Enrolment struct {
@@ -55,6 +61,19 @@ func Current(dir home.Dir) (Enrolment, error) {
 		return Enrolment{}, fmt.Errorf("read %s (run stopgate join again): %w", path, err)
 	}
 	return e, nil
+}
+
+// cachePolicy saves the enrolment's policy, unless the machine has left it meanwhile.
+func cachePolicy(dir home.Dir, e Enrolment) error {
+	unlock, err := home.Lock(dir.Path(enrolmentLock), enrolmentWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if current, err := Current(dir); err != nil || current.ID != e.ID {
+		return err
+	}
+	return home.Save(dir.Path(enrolmentFile), e)
 }
 
 // decodeTeam spares the hook the reflection of encoding/json.

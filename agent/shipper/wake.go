@@ -3,7 +3,9 @@ package shipper
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -15,6 +17,8 @@ import (
 const (
 	// notesFolder holds one file for each wake-up that the shipper has yet to take in.
 	notesFolder = "wake"
+	// noteWriteTime is how long a note may stay incomplete before its hook is taken for dead.
+	noteWriteTime = time.Minute
 	// runningLock is held by the detached shipper for as long as it lives.
 	runningLock = "shipper.lock"
 )
@@ -23,7 +27,7 @@ const (
 type Session struct {
 	// ID is the client's session id.
 	ID string `json:"id"`
-	// Transcript is the absolute path of the main transcript. It may be empty, or not exist yet.
+	// Transcript is the path of the main transcript. It may be empty, or not exist yet.
 	Transcript string `json:"transcript"`
 	// Project is the session's project, and Dir is the folder that it was taken from.
 	Project string `json:"project"`
@@ -44,6 +48,10 @@ func Wake(dir home.Dir, session Session) error {
 }
 
 func writeNote(dir home.Dir, session Session) error {
+	if session.Transcript != "" {
+		// The shipper works in another folder. Without a current one, the path leads nowhere anyway.
+		session.Transcript, _ = filepath.Abs(session.Transcript)
+	}
 	var e jx.Encoder
 	e.Obj(func(e *jx.Encoder) {
 		for _, field := range [...][2]string{
@@ -66,6 +74,25 @@ func writeNote(dir home.Dir, session Session) error {
 	return nil
 }
 
+// readNotes returns the noted sessions, oldest first, and the files that are
+// done with once these have been counted. It passes over a note still being written.
+func readNotes(dir home.Dir) (sessions []Session, files []string, err error) {
+	entries, err := os.ReadDir(dir.Path(notesFolder))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	for _, entry := range entries {
+		var session Session
+		path := dir.Path(notesFolder, entry.Name())
+		if found, _ := home.Load(path, &session); found {
+			sessions, files = append(sessions, session), append(files, path)
+		} else if info, err := entry.Info(); err == nil && time.Since(info.ModTime()).Abs() > noteWriteTime {
+			files = append(files, path)
+		}
+	}
+	return sessions, files, nil
+}
+
 // start starts a shipper unless one is running. When callers race, all but
 // one of the new processes find the lock taken and exit at once.
 func start(dir home.Dir) error {
@@ -76,6 +103,8 @@ func start(dir home.Dir) error {
 		return fmt.Errorf("start the shipper: %w", err)
 	}
 	unlock()
-	// One thread leaves the other cores to the hooks.
-	return home.Detach(dir, []string{"GOMAXPROCS=1"}, "ship", "--home", string(dir))
+	// One thread leaves the other cores to the hooks. The home folder is
+	// passed only so that its name is never taken for a project's.
+	env := []string{"GOMAXPROCS=1", "HOME=" + os.Getenv("HOME"), "USERPROFILE=" + os.Getenv("USERPROFILE")}
+	return home.Detach(dir, env, "ship", "--home", string(dir))
 }

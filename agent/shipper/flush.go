@@ -1,0 +1,115 @@
+package shipper
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"stopgate/agent/home"
+)
+
+const (
+	// flushWait lets the detached shipper finish counting a long history.
+	flushWait = 10 * time.Minute
+	// maxFlushPause is the longest Retry-After that a flush sits out.
+	maxFlushPause = time.Minute
+)
+
+// ErrNotJoined says that the machine belongs to no team.
+var ErrNotJoined = errors.New("this machine has not joined a team")
+
+// Flushed is what a flush did.
+type Flushed struct {
+	Sent, Quarantined, Left int64
+	// Failure is why the server took no more, if it did not.
+	Failure *Failure
+}
+
+// Flush counts every noted session's tokens and ships all that waits, whatever
+// the back-off. An error is a local fault, or [ErrNotJoined] once the tokens are counted.
+func Flush(ctx context.Context, dir home.Dir) (result Flushed, err error) {
+	err = afterCounting(dir, func(d *delivery) error {
+		before := d.progress.Quarantined
+		err := d.runPatiently(ctx)
+		result.Sent, result.Quarantined = d.sent, d.progress.Quarantined-before
+		if failure, ok := errors.AsType[*Failure](err); ok {
+			result.Failure = failure
+			result.Left, err = d.backlog(dir, d.progress.Cursor)
+		}
+		return errors.Join(err, d.unsaved)
+	})
+	return result, err
+}
+
+// runPatiently sits out a rate limit for as long as each wait gets more events through.
+func (d *delivery) runPatiently(ctx context.Context) error {
+	for {
+		cursor := d.progress.Cursor
+		err := d.run(ctx)
+		failure, ok := errors.AsType[*Failure](err)
+		if !ok || failure.Cause != CauseBusy || failure.retryAfter > maxFlushPause || d.progress.Cursor == cursor {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(max(failure.retryAfter, firstRetry)):
+		}
+	}
+}
+
+// Preview counts as [Flush] does and then, without calling the server, writes what
+// a flush would send: a line of JSON for the machine and one for each event, byte for byte.
+func Preview(dir home.Dir, w io.Writer) (events int64, err error) {
+	err = afterCounting(dir, func(d *delivery) error {
+		machine, err := json.Marshal(d.machine(d.progress, 0))
+		if err != nil {
+			return err
+		}
+		header := fmt.Sprintf("{\"machine\":%s}\n", machine)
+		for e, err := range d.waiting(dir, d.progress.Cursor) {
+			if err == nil {
+				_, err = fmt.Fprintf(w, "%s%s\n", header, e)
+			}
+			if err != nil {
+				return err
+			}
+			header = ""
+			events++
+		}
+		if events == 0 && !d.progress.Reported {
+			_, err = io.WriteString(w, header)
+		}
+		return err
+	})
+	return events, err
+}
+
+// afterCounting calls use with the delivery lock held and the journal up to date.
+func afterCounting(dir home.Dir, use func(*delivery) error) error {
+	unlock, err := home.Lock(dir.Path(deliveryLock), flushWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	m, err := loadMembership(dir)
+	if err != nil {
+		return err
+	}
+	sessions, listErr := trackedSessions(dir)
+	// The notes stay for the detached shipper, which watches their sessions for late tokens.
+	noted, _, notesErr := readNotes(dir)
+	c := counter{membership: m, dir: dir}
+	err = c.count(append(sessions, noted...))
+	err = errors.Join(err, c.unreadable, listErr, notesErr)
+	if m.joined() {
+		return errors.Join(err, use(newDelivery(dir, m)))
+	}
+	if err == nil {
+		err = ErrNotJoined
+	}
+	return err
+}
