@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"stopgate/agent/claude"
+	"stopgate/agent/shipper"
+	"stopgate/agent/worktree"
+)
+
+const (
+	// maxTokenBytes is far above any token that a server makes.
+	maxTokenBytes = 4096
+	// maxMachineName fits a table's column.
+	maxMachineName = 64
+)
+
+const whatIsSent = `This machine sends, as it happens:
+  - each session's start and end, and each stop's verdict, action and rules
+  - each model request's token counts and model name
+  - the numbers of a plan's steps, and pauses, tampering and faults as fixed codes
+  - with each of these: its time, the session's id, and the project (its git remote
+    without credentials, or else the folder's bare name)
+  - its system, its stopgate and client versions, how long hooks take, and its backlog
+It never sends a prompt, reply, code, command line, file path, branch name or environment,
+apart from a sentence that you choose to share in a dispute.
+`
+
+type joinFlags struct {
+	token, name, caFile    string
+	only, exclude          []string
+	insecureHTTP, backfill bool
+}
+
+func (a *app) joinCommand() *cobra.Command {
+	var f joinFlags
+	cmd := &cobra.Command{
+		Use:   "join URL",
+		Short: "Connect this machine to a team server",
+		Long: whatIsSent + `
+Joining the same address again replaces the token and keeps the backlog. The name,
+the CA and the limits on projects stay unless you give new ones; leave clears them.`,
+		Example: `  stopgate join https://stopgate.example.com --token TOKEN
+  stopgate join https://stopgate.example.com --only 'github.com/acme/*' <token.txt`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.join(cmd, args[0], f) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.token, "token", "", "the ship `token`; without it, or with -, it is read from standard input")
+	flags.StringVar(&f.name, "name", "", "a `label` for this machine on the dashboard")
+	flags.StringSliceVar(&f.only, "only", nil, "send only about projects that match this `pattern` (repeatable)")
+	flags.StringSliceVar(&f.exclude, "exclude", nil, "send nothing about projects that match this `pattern` (repeatable)")
+	flags.BoolVar(&f.backfill, "backfill", false, "also send history: the tokens in existing transcripts, and the local log")
+	flags.StringVar(&f.caFile, "ca-file", "", "also trust the certificate authority in this PEM `file`")
+	flags.BoolVar(&f.insecureHTTP, "insecure-http", false, "allow plain HTTP to another machine")
+	return cmd
+}
+
+func (a *app) join(cmd *cobra.Command, address string, f joinFlags) error {
+	options, err := f.options(cmd, address)
+	if err != nil {
+		return err
+	}
+	if options.Server.Token, err = shipToken(cmd, f.token); err != nil {
+		return err
+	}
+	joined, err := shipper.Join(cmd.Context(), a.home, options)
+	if err != nil {
+		return withRemedy(err)
+	}
+	status, err := shipper.ReadStatus(a.home)
+	if err != nil {
+		return err
+	}
+	if status != nil {
+		printJoined(cmd.OutOrStdout(), joined, status)
+	}
+	return shipper.Wake(a.home, shipper.Session{})
+}
+
+func (f joinFlags) options(cmd *cobra.Command, address string) (o shipper.Options, err error) {
+	if o.Server, err = shipper.NewServer(address, f.caFile, f.insecureHTTP); err != nil {
+		return o, err
+	}
+	if o.Name = strings.TrimSpace(f.name); plainLine(o.Name) != o.Name || utf8.RuneCountInString(o.Name) > maxMachineName {
+		return o, fmt.Errorf("--name must be one line of at most %d characters", maxMachineName)
+	}
+	if o.Limits.Only, err = projectPatterns(cmd, "only", f.only); err != nil {
+		return o, err
+	}
+	if o.Limits.Exclude, err = projectPatterns(cmd, "exclude", f.exclude); err != nil {
+		return o, err
+	}
+	ci := strings.ToLower(os.Getenv("CI"))
+	o.Ephemeral = ci != "" && ci != "false" && ci != "0"
+	if f.backfill {
+		o.History, err = claude.ConfigDir()
+	}
+	return o, err
+}
+
+// projectPatterns refuses what could match nothing by mistake, since a limit that fails is a leak.
+func projectPatterns(cmd *cobra.Command, flag string, given []string) ([]string, error) {
+	if len(given) == 0 && cmd.Flags().Changed(flag) {
+		return nil, fmt.Errorf("--%s is empty", flag)
+	}
+	var patterns []string
+	for _, text := range given {
+		pattern := projectPattern(text)
+		if pattern == "" {
+			hint := "github.com/acme/*"
+			if root := worktree.Root(text); root != "" {
+				hint = worktree.Project(root)
+			}
+			return nil, fmt.Errorf("--%s %q: projects are named by git remote or bare folder name, not by path; try %q", flag, text, hint)
+		}
+		if _, err := path.Match(pattern, ""); err != nil {
+			return nil, fmt.Errorf("--%s %q: %w", flag, pattern, err)
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns, nil
+}
+
+// shipToken takes the token from the flag, or else from standard input.
+func shipToken(cmd *cobra.Command, token string) (string, error) {
+	if token == "" || token == "-" {
+		line, err := readSecret(cmd)
+		if err != nil {
+			return "", fmt.Errorf("read the token: %w", err)
+		}
+		token = strings.TrimPrefix(line, "\ufeff")
+	}
+	if token = strings.TrimSpace(token); token == "" {
+		return "", errors.New("no token: pass --token, or pipe one to standard input")
+	}
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return "", errors.New("the token holds a space or another character that no token has")
+	}
+	return token, nil
+}
+
+// readSecret reads the first line of standard input that is not blank, without echo at a terminal.
+func readSecret(cmd *cobra.Command) (string, error) {
+	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		fmt.Fprint(cmd.ErrOrStderr(), "Token: ")
+		defer fmt.Fprintln(cmd.ErrOrStderr())
+		line, err := term.ReadPassword(int(file.Fd()))
+		return string(line), err
+	}
+	lines := bufio.NewScanner(io.LimitReader(cmd.InOrStdin(), maxTokenBytes))
+	for lines.Scan() {
+		if strings.TrimSpace(lines.Text()) != "" {
+			return lines.Text(), nil
+		}
+	}
+	return "", lines.Err()
+}
+
+func printJoined(w io.Writer, joined shipper.Joined, status *shipper.Status) {
+	if joined.Left != nil {
+		printLeft(w, joined.Left)
+	}
+	again := ""
+	if joined.Renewed {
+		again = " again"
+	}
+	fmt.Fprintf(w, "Joined %s%s as %s.\n\n%s\n", status.Server, again, plainLine(status.User), whatIsSent)
+	printProjectsSent(statusRows{w}, status, worktree.Project(currentFolder()))
+	fmt.Fprintln(w)
+	if len(status.Only)+len(status.Exclude)+len(status.Remotes) == 0 {
+		fmt.Fprintln(w, "To keep personal work at home, join again with --only or --exclude.")
+	}
+	if status.Backfill {
+		fmt.Fprintln(w, "History is sent too: the tokens in existing transcripts, and what was logged outside any team.")
+	} else {
+		fmt.Fprintln(w, "Nothing from before joining is sent.")
+	}
+	fmt.Fprintln(w, "See what is waiting with stopgate flush --dry-run, and stop with stopgate leave.")
+}
