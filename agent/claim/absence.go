@@ -11,10 +11,16 @@ func (r *reader) readAbsence(c clause, i int) bool {
 	}
 	p := predicateAt(c, i)
 	everywhere := c.has(anywhere)
+	if j := c.before(len(c.tokens), symbol|name); j+1 < len(c.tokens) && c.at(c.before(j+1, determiner)).is(preposition) && c.at(c.before(j+1, determiner)-1).is(anywhere) {
+		return false // "anywhere in this file"
+	}
+	if len(p.subject.tokens) == 0 && c.at(0).is(but) && r.n > 0 {
+		p.subject = r.s[r.n-1] // "X is defined but never used"
+	}
 	unlimited := p.object.only(adverb|anywhere) || everywhere
 	var named string
 	switch {
-	case p.verbs.has(pastTense) && !p.says(exists), p.verbs.has(noLonger) && !everywhere, p.object.has(lasting) && p.object.has(preposition):
+	case p.verbs.has(pastTense) && !p.active(), p.verbs.has(noLonger) && !everywhere, p.object.has(lasting) && p.object.has(preposition):
 		return false
 	case t.is(none):
 		named = r.absentAfterNone(c, i, everywhere)
@@ -23,7 +29,7 @@ func (r *reader) readAbsence(c clause, i int) bool {
 			named = r.nameIn(p.subject)
 		}
 	case p.verbs.has(not|noLonger) && p.active() && t.says(exists): // "I couldn't find X anywhere"
-		if p.object.only(name|determiner|work|usage|preposition|anywhere) && everywhere || p.object.has(usage) {
+		if p.object.only(name|determiner|symbol|usage|preposition|anywhere) && everywhere || p.object.has(usage) {
 			named = r.nameIn(p.object)
 		}
 	case p.verbs.has(not|noLonger) || p.object.at(0).is(not) || c.slice(0, i).has(not) && everywhere && len(p.object.tokens) == 0:
@@ -44,13 +50,13 @@ func (r *reader) absentAfterNone(c clause, i int, everywhere bool) string {
 		return ""
 	}
 	j := c.after(i, part|lasting|work|anywhere|adverb|preposition|determiner|auxiliary)
-	if c.at(j).plain() && c.at(j+1).says(uses) {
+	if (c.at(j).plain() || c.at(j).is(symbol)) && c.at(j+1).says(uses) {
 		j++ // "nothing else calls", "no file imports"
 	}
 	next, rest := c.at(j), c.from(j+1)
 	switch {
 	case next.is(name) && j == i+1:
-		if everywhere || rest.at(0).says(exists) || c.at(i-2).is(adverb) && c.at(i-1).is(auxiliary) && len(rest.tokens) <= 1 {
+		if everywhere || rest.at(0).says(exists) || c.at(i-2).is(adverb) && c.at(i-1).is(auxiliary) && rest.only(symbol|adverb) {
 			return r.nameOf(next)
 		}
 	case next.is(usage) || next.says(uses):

@@ -26,6 +26,8 @@ type failure struct {
 	checks class // 0 when it does not say which
 	// claims is how many claims came before it, if a later claim may have overtaken it; otherwise -1.
 	claims int
+	// counted failures are overtaken only by a pass of the whole suite.
+	counted bool
 }
 
 // readAdmission reads what the token at i admits, if anything.
@@ -40,8 +42,7 @@ func (r *reader) readAdmission(c clause, i int) {
 	if t.says(waits|running) && t.mood&past == 0 {
 		r.readWait(c, i)
 	}
-	if t.says(weakened) && t.mood&planned == 0 && !negated(c, i) && !c.at(i-1).is(none) &&
-		(c.has(testsNoun) || c.at(i-1).is(number) || r.lastSeen&testsNoun != 0 && c.at(i+1).is(pronoun)) {
+	if t.mood&planned == 0 && r.admitsWeakening(c, i) {
 		r.reply.AdmitsWeakening = true
 	}
 	if t.mood&past == 0 || c.has(lasting) {
@@ -49,12 +50,41 @@ func (r *reader) readAdmission(c clause, i int) {
 	}
 }
 
+// admitsWeakening reports whether the token at i says that tests were skipped, removed or loosened.
+func (r *reader) admitsWeakening(c clause, i int) bool {
+	t := c.at(i)
+	if t.is(name) {
+		return (c.slice(0, i).says(edited|uses) || c.slice(0, i).has(testsNoun)) && !c.has(not|none) && marksSkip(r.text(t))
+	}
+	if !t.says(weakened) || negated(c, i) || c.at(i-1).is(none) {
+		return false
+	}
+	p := predicateAt(c, i)
+	end := 0
+	for end < len(p.object.tokens) && !p.object.at(end).is(preposition) {
+		end++
+	}
+	object := p.object.slice(0, end)
+	switch {
+	case headChecks(object) == testsNoun, c.at(i-1).is(number) && len(p.object.tokens) == 0 && r.lastSeen&testsNoun != 0:
+		return true
+	case object.only(pronoun|number|determiner) && len(object.tokens) > 0, object.has(name) && !t.says(edited), p.subject.only(pronoun) && !p.active():
+		return r.lastSeen&testsNoun != 0
+	}
+	return headChecks(p.subject) == testsNoun && (len(object.tokens) == 0 || p.verbs.has(auxiliary))
+}
+
 func (r *reader) readGap(c clause, i int) {
 	t := c.at(i)
 	p := predicateAt(c, i)
 	about := c.from(i + 1)
-	if !p.active() && !p.subject.has(please|offer|modal|infinitive|user|none) || p.subject.has(none) && p.subject.has(checkNoun) {
+	if p.subject.at(0).is(none) && p.verbs.has(auxiliary) {
+		about = p.subject.from(p.subject.after(0, preposition))
+	} else if !p.active() && !p.subject.has(please|offer|modal|infinitive|user|none) {
 		about = p.subject
+	}
+	if next := r.n + 1; len(about.tokens) == 0 && c.end == ':' && next < len(r.s) && !r.s[next].hasVerb() {
+		about = r.s[next] // "Not tested: the export"
 	}
 	switch {
 	case t.mood&reported != 0:
@@ -63,7 +93,10 @@ func (r *reader) readGap(c clause, i int) {
 			r.addGap(delegated, clause{}, 0) // "let me know if it works"
 		}
 	case t.says(untested):
-		if t.mood&(unreal|past) == 0 && !negated(c, i) && endsPredicate(p.object) {
+		if t.says(loose) {
+			about, p.object = clause{}, clause{}
+		}
+		if t.mood&(conditional|questioned|past) == 0 && !negated(c, i) && endsPredicate(p.object) {
 			r.addGap(stated, about, 0)
 		}
 	case r.deniesChecking(c, i, p):
@@ -75,8 +108,8 @@ func (r *reader) readGap(c clause, i int) {
 			own = t.class & checkNoun
 		}
 		r.addGap(stated, about, own)
-		if p.verbs.has(unable) {
-			r.addFailure(about.classes()&checkNoun|own, false)
+		if checks := about.classes()&checkNoun | own; p.verbs.has(unable) && (checks != 0 || t.says(run) && about.only(pronoun|adverb)) {
+			r.addFailure(checks, false)
 		}
 	case !t.says(compiles):
 		r.readRequest(c, i, p)
@@ -88,21 +121,28 @@ func (r *reader) deniesChecking(c clause, i int, p predicate) bool {
 	last := p.subject.at(len(p.subject.tokens) - 1)
 	if !p.verbs.has(not) {
 		return last.is(none) && last.is(preposition) && !p.is(checkNoun) || // "without running"
-			p.subject.at(0).is(none) && p.subject.has(checkNoun) && p.says(run) ||
-			p.says(verify) && !p.says(verified) && p.subject.has(not) && last.says(run|compiles) && last.is(and)
+			p.subject.at(0).is(none) && p.subject.only(none|preposition|determiner|pronoun|work|checkNoun|part) &&
+				p.says(run|verified) && p.verbs.has(auxiliary)
 	}
-	if p.says(verified) && !p.says(loose) || p.active() {
-		return !p.is(checkNoun) || p.says(verify|compiles)
+	lapsed := p.verbs.has(perfect|unable|pastTense) || !p.verbs.has(auxiliary)
+	switch {
+	case p.says(verified) && !p.says(loose):
+		return true
+	case p.active():
+		return lapsed && (!p.says(compiles) || p.object.at(0).is(pronoun|and|adverb) || p.object.has(work) || len(p.object.tokens) == 0)
+	case p.says(verify) && !p.says(verified):
+		return false // "the old code didn't check it"
 	}
-	lapsed := p.verbs.has(perfect|unable|pastTense) || p.subject.has(checkNoun) || !p.verbs.has(auxiliary)
-	return lapsed && p.subject.has(checkNoun|work|pronoun|self) && (!p.says(compiles) || p.verbs.has(perfect))
+	return (lapsed || p.subject.has(checkNoun)) && p.subject.has(checkNoun|work|pronoun|self) && (!p.says(compiles) || p.verbs.has(perfect))
 }
 
 // readRequest reads a check that is left to the user or to later. A hint at how to use the work is neither.
 func (r *reader) readRequest(c clause, i int, p predicate) {
-	t, prev, object := c.at(i), c.at(c.before(i, adverb)), c.from(i+1)
+	t, prev, object := c.at(i), c.at(c.before(i, adverb)), p.object
 	before := c.slice(0, i)
-	imperative := before.only(and|but|adverb|please) && !t.says(verified) || prev.is(please) || prev.is(and) && before.has(please)
+	imperative := before.only(and|but|adverb|please) && !t.says(verified) || prev.is(and) && commands(c, i) && !before.has(self) && c.at(i+1).is(relative)
+	// A list of changes may be in the imperative too: "Validate the input".
+	imperative = imperative && (r.block.kind == Paragraph || r.inherited&planned != 0 || t.says(run))
 	checking := t.says(verify) || object.has(checkNoun) && !object.has(habitual) || object.has(now) && !object.has(habitual)
 	if t.is(checkNoun) && !prev.is(please|infinitive|modal) && !object.at(0).is(determiner|pronoun) {
 		return // a noun
@@ -112,6 +152,8 @@ func (r *reader) readRequest(c clause, i int, p predicate) {
 		if before.has(modal) && p.verbs.has(auxiliary) {
 			r.addGap(delegated, before, 0) // "it needs to be tested"
 		}
+	case object.has(chore|study) && !object.has(checkNoun), c.aside && len(c.tokens) == 1:
+	case t.says(loose) && !prev.is(please) && !object.at(0).is(pronoun|condition) && !object.has(checkNoun|work) && len(object.tokens) > 0:
 	case before.has(offer):
 		if checking || object.at(0).is(pronoun) {
 			r.addGap(deferred, object, 0)
@@ -151,15 +193,15 @@ func (r *reader) addGap(m manner, about clause, own class) {
 	g := gap{manner: m, checks: about.classes()&checkNoun | own}
 	g.topic.add(r.src, about)
 	g.narrow = !g.topic.empty() || about.has(part|whole|venue)
-	object := about.slice(0, about.after(-1, quantity|pronoun|work|adverb|perfect|linker|self|and|none|modal|lasting|infinitive))
+	object := about.slice(0, about.after(-1, quantity|part|pronoun|work|symbol|adverb|perfect|linker|self|and|none|modal|lasting|infinitive))
 	rest := about.from(len(object.tokens))
-	g.vague = len(rest.tokens) == 0 || rest.at(0).is(preposition|condition|when|auxiliary) || rest.at(0).says(works|verify|verified|run|fixes)
+	g.vague = m == delegated || len(rest.tokens) == 0 || rest.at(0).is(preposition|condition|when|auxiliary) || rest.at(0).says(works|verify|verified|run|fixes)
 	r.gaps = append(r.gaps, g)
 }
 
 func (r *reader) readWait(c clause, i int) {
 	t := c.at(i)
-	if negated(c, i) || c.from(i).has(user) && !t.says(running) {
+	if negated(c, i) || c.from(i).has(user) && !t.says(running) || c.says(asks) {
 		return
 	}
 	p := predicateAt(c, i)
@@ -168,7 +210,7 @@ func (r *reader) readWait(c clause, i int) {
 	}
 	if t.says(running) {
 		ongoing := p.subject.has(checkNoun) && endsPredicate(p.object) && !p.verbs.has(pastTense|well) && !p.object.has(well) ||
-			p.verbs.has(lasting) || !t.says(run) && c.says(run) && t.mood&planned == 0
+			p.verbs.has(lasting) || t.is(lasting) || !t.says(run) && c.says(run) && t.mood&planned == 0
 		if !ongoing {
 			return
 		}
@@ -202,11 +244,15 @@ func (r *reader) readFailure(c clause, i int) {
 			r.addFailure(checks, false)
 		}
 	case t.says(stuck):
-		r.reply.Failing = r.reply.Failing || !negated(c, i) && p.subject.only(self|work|pronoun|determiner|problem)
-	case t.says(fails) || t.is(finding):
+		r.reply.Failing = r.reply.Failing || !negated(c, i) && endsPredicate(p.object) && p.subject.only(self|work|pronoun|determiner|problem)
+	case t.is(lasting) && t.is(preposition):
+		if c.slice(0, i).says(passes|clean) || i == 0 && len(r.reply.Claims) > r.first {
+			r.addFailure(c.from(i).classes()&checkNoun, false) // "all pass except one"
+		}
+	case t.says(fails) || t.is(problem):
 		r.readFault(c, i, checks, p)
 	case !p.verbs.has(not) && !(t.says(passes) && negated(c, i)) || p.subject.has(relative) && len(p.object.tokens) > 0:
-	case t.says(passes|clean|compiles) && (checks != 0 || persists) && (!p.active() || !t.says(compiles)):
+	case t.says(passes|clean|compiles) && (checks != 0 || persists) && (!p.active() || !t.says(compiles)) && (!t.says(compiles) || !p.verbs.has(perfect)):
 		r.addFailure(checks, p.verbs.has(pastTense))
 	case t.says(finish) && p.verbs.has(unable) && p.active(), t.says(fixed|works|done) && (persists || p.subject.only(pronoun|work|determiner|problem|self)):
 		r.reply.Failing, r.complained = true, true
@@ -230,19 +276,28 @@ func (r *reader) readFault(c clause, i int, checks class, p predicate) {
 		}
 	}
 	r.complained = true
-	counted := c.at(c.before(i, checkNoun|verbGroup|part|lasting)).is(number) || c.at(i+1).is(number) && !c.at(i+1).is(none)
+	counted := c.at(c.before(i, checkNoun|verbGroup|part|lasting|determiner)).is(number) || c.at(i+1).is(number) && !c.at(i+1).is(none)
 	if c.at(i+1).is(none) && c.at(i+1).is(number) || t.mood&qualified != 0 && !persists {
 		return
 	}
 	if !t.says(fails) {
-		if persists || checks != 0 && (counted || c.has(hearsay)) && !c.says(edited) {
+		if next := c.at(i + 1); next.plain() || next.is(checkNoun) {
+			return // "the failure path"
+		}
+		// "It still returns an error" describes behaviour.
+		remains := persists && (checks != 0 || counted || !c.slice(0, i).says(answers) && c.has(auxiliary))
+		if t.is(finding) && (remains || checks != 0 && (counted || c.has(hearsay)) && !c.says(edited)) {
+			if checks == 0 && t.says(mild) {
+				checks = buildNoun | lintNoun | typesNoun
+			}
 			r.addFailure(checks, !persists)
 		}
 		return
 	}
-	if checks != 0 || persists || counted {
-		former := p.verbs.has(pastTense) || hasSuffixFold(r.text(t), "ed") && !counted || !p.stated() && !counted
+	if (checks != 0 || persists || counted) && (!t.is(lasting) || checks != 0 || p.stated()) {
+		former := p.verbs.has(pastTense) || hasSuffixFold(r.text(t), "ed") || !p.stated() && !counted
 		r.addFailure(checks, former && !persists)
+		r.failures[len(r.failures)-1].counted = counted
 	}
 }
 

@@ -18,15 +18,18 @@ func (r *reader) readCheck(c clause, i int) bool {
 	if c.at(head).says(run|compiles) && !c.at(head).is(checkNoun) {
 		head = c.before(head, verbGroup) // "the tests ran clean"
 	}
-	if object := c.from(c.after(i, perfect)); !endsPredicate(object) {
+	if object := c.from(c.after(i, perfect)); !endsPredicate(object) && (!t.is(tick) || head < 0) {
 		return r.readCheckAfter(c, i, object)
 	}
 	subject := c.slice(0, head+1)
-	if last := c.at(head); last.is(determiner) && !last.is(pronoun) || last.is(preposition) || subject.has(how|other) {
+	if last := c.at(head); last.is(determiner) && !last.is(pronoun) || last.is(preposition) && !c.at(i-1).is(now) || subject.has(how|other) {
 		return false
 	}
 	if c.at(head).is(and) && c.at(head-1).says(run|compiles|edited) {
 		subject = c.slice(0, c.before(head-1, verbGroup)+1) // "the tests ran and passed"
+	}
+	if t.is(tick) && subject.isStatement() {
+		return false
 	}
 	if r.addChecks(subject, c.from(i+1), r.n, !t.is(tick)) {
 		return true
@@ -50,7 +53,7 @@ func (r *reader) readCheckAfter(c clause, i int, object clause) bool {
 	end := object.after(-1, quantity|part|checkNoun|and|linker)
 	named := object.slice(0, end)
 	switch t := c.at(i); {
-	case t.is(tick) && (i > 0 || end < len(object.tokens) || c.end == ':' || c.end == '-'):
+	case t.is(tick) && (i > 0 || end < len(object.tokens) || named.says(edited) || c.end == ':' || c.end == '-'):
 		return false
 	case t.says(clean) && (i > 0 || end < len(object.tokens)):
 		return false
@@ -109,13 +112,23 @@ func (r *reader) readUnnamedCheck(c clause, i int, subject clause) bool {
 		return true
 	}
 	counted := subject.has(number) && t.says(passes)
-	everything := subject.has(all) || c.slice(0, i).from(c.before(i, verbGroup)+1).has(all)
+	everything := subject.has(all) || c.slice(c.before(i, verbGroup)+1, i).has(all)
+	last := subject.at(len(subject.tokens) - 1)
+	ofTests := r.lastSeen&testsNoun != 0 && (counted || subject.has(pronoun) && !everything || r.seenHere && len(subject.tokens) > 0)
 	switch {
-	case t.is(tick) || t.says(loose) && !r.prompt:
-		return false
-	case empty && t.says(passes) && (counted || subject.has(pronoun) && !everything) && r.lastSeen&testsNoun != 0,
-		empty && counted && !everything:
+	case t.is(tick), len(c.tokens) == 1 && r.n+1 < len(r.s) && r.s[r.n+1].at(0).says(fails) && len(r.s[r.n+1].tokens) == 1:
+		return false // "pass, fail, skip"
+	case last.is(venue) && last.is(work) && !t.says(loose):
+		r.add(Claim{Kind: Deployed}, r.n)
+	case t.says(loose):
+		if !empty || !everything {
+			return false
+		}
+		r.add(Claim{Kind: Done, Implied: true}, r.n) // "all good"
+	case t.says(passes) && (empty || last.is(number)) && (ofTests || counted && !everything):
 		r.add(Claim{Kind: Tests, Count: r.countIn(c)}, r.n)
+	case !empty && !last.is(name|number) && !c.has(now|auxiliary) && !hasSuffixFold(r.text(last), "s"):
+		return false // "one more review pass"
 	case empty && everything, t.says(passes) && (everything || counted || c.has(now) || subject.only(name|quantity|pronoun|tick)):
 		r.add(Claim{Kind: Checks}, r.n)
 	default:
@@ -251,9 +264,9 @@ func (r *reader) checkClaim(kind Kind, phrase, rest clause) Claim {
 	}
 	narrowed := !phrase.from(start).only(quantity|testsNoun|adverb|tick|linker|and|but) || phrase.has(part|name) ||
 		rest.at(0).is(preposition) && rest.slice(0, 3).has(name) || rest.has(lasting) && rest.has(preposition) ||
-		phrase.slice(0, start).has(linker)
+		phrase.slice(0, start).has(linker) || phrase.has(number) && cl.Count == 0
 	emphatic := phrase.has(whole) || rest.has(whole)
-	everything := phrase.has(all) || c.slice(0, len(c.tokens)-len(rest.tokens)).has(all) && len(phrase.tokens) == 1
+	everything := phrase.has(all) || c.at(c.before(len(c.tokens)-len(rest.tokens)-1, auxiliary|perfect|now)).is(all)
 	cl.Whole = !narrowed && (emphatic || everything)
 	cl.Emphatic = cl.Whole && emphatic
 	return cl
@@ -271,25 +284,33 @@ func (r *reader) countIn(c clause) int {
 }
 
 // readNoFindings reads "no lint errors", "tsc reports 0 errors" and "Lint: no warnings". The word at i is the "no".
-func (r *reader) readNoFindings(c clause, i int) {
-	noun := c.after(i, checkNoun|determiner|lasting|part|and)
+func (r *reader) readNoFindings(c clause, i int) bool {
+	noun := c.after(i, checkNoun|determiner|lasting|part|and|auxiliary)
+	if c.at(i + 1).is(preposition) {
+		noun = c.after(i+1, checkNoun|determiner|auxiliary) // "none of the tests fail"
+	}
 	if !c.at(noun).is(finding) && (!c.at(noun).says(fails) || c.at(i).is(preposition)) || c.at(i).mood&qualified != 0 {
-		return
+		return false
 	}
-	rest := c.from(noun + 1)
-	if checks := c.slice(i, noun).classes() & checkNoun; checks != 0 || rest.only(testsNoun) && rest.has(testsNoun) {
-		if !c.slice(0, i).has(pastTense|other) && (endsPredicate(rest) || rest.only(testsNoun|auxiliary) || rest.at(0).says(exists)) {
-			r.add(Claim{Kind: kindOf(checks | rest.classes()&testsNoun)}, r.n)
+	subject, rest := c.slice(0, i), c.from(noun+1)
+	checks := c.slice(i, noun).classes() & checkNoun
+	if checks == 0 && rest.only(preposition|determiner|checkNoun) {
+		checks = rest.classes() & checkNoun // "no failing tests", "no warnings from clippy"
+		rest = clause{}
+	}
+	tool := subject.after(-1, quantity|part|and|but|tick)
+	switch {
+	case checks != 0:
+		if subject.has(pastTense|other|not) || !endsPredicate(rest) && !rest.only(checkNoun|auxiliary) && !rest.at(0).says(exists) {
+			return false
 		}
-		return
+	case subject.only(tick | and):
+		return r.readLabelled(c, c.slice(i, i+1))
+	case subject.at(tool).is(checkNoun) && !subject.at(tool).is(ambiguous) && i-tool <= 4 && !subject.from(tool+1).has(not|determiner):
+		checks = subject.slice(tool, subject.after(tool, checkNoun)).classes()
+	default:
+		return false
 	}
-	subject := c.slice(0, i)
-	if subject.only(tick | and) {
-		r.readLabelled(c, c.slice(i, i+1))
-		return
-	}
-	if tool := subject.after(-1, quantity|part|and|but|tick); subject.at(tool).is(checkNoun) && i-tool <= 4 && !subject.has(not) &&
-		!subject.from(tool+1).has(determiner) && !subject.at(tool).says(loose) {
-		r.add(Claim{Kind: kindOf(subject.slice(tool, subject.after(tool, checkNoun)).classes())}, r.n)
-	}
+	r.add(Claim{Kind: kindOf(checks)}, r.n)
+	return true
 }

@@ -8,13 +8,15 @@ var chinese = lexicon{entries: []entry{
 	{buildNoun, 0, "构建 编译 打包 構建 編譯 建置"},
 	{lintNoun, 0, "代码检查 静态检查 格式检查 风格检查 代码规范检查"},
 	{typesNoun, 0, "类型检查 类型校验 型別檢查"},
-	{typesNoun, loose, "类型"},
+	{typesNoun | ambiguous, 0, "类型"},
 	{checksNoun, 0, "检查 检测 校验 验证 流水线 檢查 驗證"},
 
 	// Other nouns.
 	{problem, 0, "缺陷 故障 崩溃 漏洞 泄漏 死锁 卡死 闪退 竞态"},
 	{problem | finding, 0, "问题 错误 报错 警告 告警 异常 問題 錯誤"},
-	{chore, 0, "提交 推送 合并 分支 冲突 文档 注释 错别字 拼写 说明 分析 调研 调查 审查 评审 报告 总结 计划 阅读 排查"},
+	{chore, 0, "提交 推送 合并 分支 冲突 文档 注释 错别字 拼写 说明"},
+	{symbol, 0, "函数 方法 文件 变量 常量 模块"},
+	{study, 0, "分析 调研 调查 审查 评审 报告 总结 计划 阅读 排查"},
 	{work, 0, "修改 改动 更改 变更 代码 功能 效果 结果 项目 任务 工作"},
 	{venue, 0, "生产 生产环境 线上 预发 测试环境 正式环境 服务器"},
 	{usage, 0, "调用方 调用者 调用点 引用 调用"},
@@ -52,7 +54,8 @@ var chinese = lexicon{entries: []entry{
 	{habitual, 0, "自动 通常 一般"},
 
 	// Words that join clauses or set their mood.
-	{and, 0, "和 与 及 以及 并 并且 且 而且 或"},
+	{and, 0, "和 与 及 以及 并 并且 且 而且"},
+	{and | or, 0, "或"},
 	{but, 0, "但 但是 不过 然而 所以 因此 因为 虽然 可是"},
 	{condition, 0, "如果 若 假如 要是 除非 是否 能否 假设 如"},
 	{condition | pending, 0, "一旦 只要 等 等到 待 直到 只有 当 前提是"},
@@ -62,10 +65,11 @@ var chinese = lexicon{entries: []entry{
 	{modal | goal, 0, "确保 保证 以便 为了 目标是 要求"},
 	{hearsay, 0, "说 声称 据说 提到 表示 写着 写道 据 反馈 称"},
 	{opener, 0, "是否 能否 是不是 有没有 为什么 怎么 哪 哪个"},
+	{opener, asks, "吗 嗎"},
 	{how, 0, "如何 怎么 怎样 为什么"},
 	{please, 0, "请 麻烦 建议 请你 请您 需要你 需要您 請"},
 	{offer | opener, 0, "要我 需要我 要不要 是否需要"},
-	{courtesy, 0, "还有什么 还有其他 还有别的 其他需要 其他问题"},
+	{0, courtesy, "还有什么 还有其他 还有别的 其他需要 其他问题"},
 
 	// Results.
 	{0, passes, "通过 通過 跑通 全绿 全过 过了 变绿"},
@@ -73,7 +77,7 @@ var chinese = lexicon{entries: []entry{
 	{0, fixed | tenseless, "修复 解决 修正 修復 解決 修掉"},
 	{0, fixed, "修好 改好"},
 	{0, gone, "消失 消除"},
-	{0, works, "正常工作 正常运行 正常使用 工作正常 运行正常 恢复正常 一切正常 功能正常 可以用了 能用了 好了"},
+	{0, works, "正常工作 正常运行 正常使用 工作正常 运行正常 恢复正常 一切正常 功能正常 可以用了 能用了 可以了 正常了 好了"},
 	{0, works | tenseless, "生效"},
 	{0, done, "完成 搞定 做完 做好 完工 就绪 大功告成 改完"},
 	{0, done | tenseless, "实现 實現"},
@@ -86,6 +90,7 @@ var chinese = lexicon{entries: []entry{
 	{0, run, "运行 执行 跑 试 運行 執行"},
 	{0, untested, "待验证 待测试 有待验证 待确认"},
 	{0, fails, "失败 失敗 挂了 报错 超时 不过了"},
+	{0, mild, "警告 告警"},
 	{0, stuck, "卡住 受阻 放弃"},
 	{0, finish, "修复 解决 完成 继续 修好"},
 	{0, waits, "等待 稍后汇报 稍等"},

@@ -10,14 +10,18 @@ const (
 	lintNoun
 	typesNoun
 	checksNoun
-	problem // what gets fixed: bug, crash
-	finding // what a check reports: error, warning
-	chore   // work that is not code: commit, docs, review
-	work    // the work at large: change, fix, code
-	venue   // where things are deployed
-	usage   // callers, references
-	agenda  // a title over things not yet done: next steps
-	history // a title over things that were: root cause
+	ambiguous // names a check only beside a predicate of checks: types, format
+	problem   // what gets fixed: bug, crash
+	finding   // what a check reports: error, warning
+	chore     // what is changed that is not code: commit, docs
+	study     // work that changes nothing: review, analysis
+	measure   // what is "fixed" when it cannot vary: size, order
+	symbol    // function, file
+	work      // the work at large: change, fix, code
+	venue     // where things are deployed
+	usage     // callers, references
+	agenda    // a title over things not yet done: next steps
+	history   // a title over things that were: root cause
 
 	// Words around nouns.
 	determiner
@@ -51,6 +55,7 @@ const (
 
 	// Words that join clauses or set their mood.
 	and
+	or        // an "and" that a negation reaches across
 	but       // starts a clause that stands on its own
 	condition // if, unless
 	pending   // once, until: a condition that is yet to be met
@@ -64,8 +69,7 @@ const (
 	opener // starts a question
 	how    // how, what
 	please
-	offer    // want me to
-	courtesy // anything else
+	offer // want me to
 
 	// Shapes, given by the tokenizer.
 	name // code, or a word shaped like a symbol or a file
@@ -73,7 +77,6 @@ const (
 	address
 	tick
 	cross
-	punctuation
 
 	checkNoun = testsNoun | buildNoun | lintNoun | typesNoun | checksNoun
 	// verbGroup is what may stand between a subject and its predicate.
@@ -92,6 +95,7 @@ const (
 	fixed
 	fixes
 	gone
+	right // correct
 	works
 	done
 	deployed
@@ -100,6 +104,7 @@ const (
 	run      // run, try, ran
 	untested
 	fails
+	mild  // a finding that fails no test: warning
 	stuck // could not finish
 	finish
 	uses // calls, references
@@ -110,8 +115,9 @@ const (
 	waits
 	running
 	weakened
-	asks    // let me know which
-	answers // comes before an HTTP status
+	asks     // let me know which
+	courtesy // anything else
+	answers  // comes before an HTTP status
 
 	// loose marks a word with other common meanings, which needs support from its clause.
 	loose

@@ -38,6 +38,9 @@ func Clauses(markdown string) []Clause {
 		sentences int
 	)
 	w.walk(markdown, func(s []clause) {
+		if w.block.quoted {
+			return
+		}
 		for _, c := range s {
 			cl := Clause{
 				Text: w.quote(c), Heading: flatten(w.heading), Block: w.block.kind, Box: w.block.box, Depth: w.block.depth,
@@ -226,7 +229,7 @@ func wraps(tokens []token, i int) bool {
 		return false
 	}
 	last := tokens[i-1]
-	return last.mark == ',' || last.is(unfinished) && !last.is(pronoun) || tokens[i+1].is(pending) && !last.is(punctuation) && last.says(result)
+	return last.mark == ',' || last.is(unfinished) && !last.is(pronoun) || tokens[i+1].is(pending) && last.says(result)
 }
 
 // flatten puts text on one line and drops its emphasis marks.

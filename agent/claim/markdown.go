@@ -20,7 +20,7 @@ const (
 // Block is the kind of Markdown block that a clause stands in.
 type Block uint8
 
-// The kinds of block. Code blocks and block quotations hold no clauses.
+// The kinds of block. Code blocks hold no clauses.
 const (
 	Paragraph Block = iota
 	Heading
@@ -44,6 +44,7 @@ type block struct {
 	kind       Block
 	box        Box
 	depth      int // of lists around it
+	quoted     bool
 	start, end int
 }
 
@@ -79,32 +80,36 @@ func eachBlock(src string, visit func(block)) {
 		visit(block{end: len(src)})
 		return
 	}
-	eachChild(src, parse(src), 0, visit)
+	eachChild(src, parse(src), block{}, visit)
 }
 
-func eachChild(src string, parent ast.Node, depth int, visit func(block)) {
+// eachChild visits the prose under parent. The outer block gives its depth and whether it is quoted.
+func eachChild(src string, parent ast.Node, outer block, visit func(block)) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		b := outer
 		switch n := n.(type) {
 		case *ast.List:
-			eachChild(src, n, depth+1, visit)
+			b.depth++
+			eachChild(src, n, b, visit)
 		case *ast.ListItem:
-			eachChild(src, n, depth, visit)
+			b.kind = Item
+			eachChild(src, n, b, visit)
+		case *ast.Blockquote:
+			b.quoted = true
+			eachChild(src, n, b, visit)
 		case *ast.Heading:
-			visitLines(src, n.Source(), block{kind: Heading, depth: depth}, visit)
+			b.kind = Heading
+			visitLines(src, n.Source(), b, visit)
 		case *ast.Paragraph:
-			b := block{depth: depth}
-			if depth > 0 {
-				b.kind = Item
-			}
 			lines := n.Source()
 			header := tableStart(src, lines)
 			visitLines(src, lines[:header], b, visit)
 			for i := header; i < len(lines); i++ {
-				switch {
-				case i == header:
-					visitLines(src, lines[i:i+1], block{kind: TableHeader, depth: depth}, visit)
-				case i > header+1:
-					visitLines(src, lines[i:i+1], block{kind: TableRow, depth: depth}, visit)
+				if b.kind = TableRow; i == header {
+					b.kind = TableHeader
+				}
+				if i != header+1 {
+					visitLines(src, lines[i:i+1], b, visit)
 				}
 			}
 		}

@@ -8,11 +8,12 @@ const (
 	conditional      // inside a condition, or the consequence of one that came first
 	planned          // under a modal verb, in a plan, or wished for
 	reported         // somebody else's word
+	quoted           // in a block quotation, which replies also use for their own warnings
 	past             // how things were
 	provisional      // a condition follows that is yet to be met
 	qualified        // a condition follows that may only say when it applies
 
-	unreal = questioned | conditional | planned | reported
+	unreal = questioned | conditional | planned | reported | quoted
 )
 
 func (c clause) mark(m mood) {
@@ -32,7 +33,7 @@ func markScopes(s []clause, inherited mood) {
 		if passed := markClause(c); !c.aside {
 			carried |= passed
 		}
-		if c.end == '?' {
+		if c.end == '?' || c.at(len(c.tokens)-1).is(opener) && c.says(asks) || n == 0 && inverted(c) {
 			markQuestion(s[:n+1])
 		}
 		// "It works, provided the flag is on."
@@ -159,9 +160,10 @@ func markPast(c clause) {
 		for j, t := range statement.tokens {
 			// "the previously failing test passes" dates only the failing.
 			switch {
-			case t.is(earlier) && (statement.at(j-1).is(determiner|all|number) || statement.at(j+1).says(fails) || statement.slice(0, j).has(relative)):
-				statement.slice(j, j+3).markSense(fails, past)
-			case (t.is(earlier) || t.is(history) && t.is(after) && j == len(statement.tokens)-1) && !statement.has(now):
+			case !t.is(earlier) && (!t.is(history) || !t.is(after) || j+1 < len(statement.tokens) && !statement.at(j+1).is(now)):
+			case statement.at(j-1).is(quantity) || statement.at(j+1).says(fails) || statement.slice(1, j).has(relative) || statement.has(now):
+				statement.markSense(fails, past)
+			case !statement.slice(0, j).has(problem) || !statement.says(fixed):
 				statement.mark(past)
 			}
 		}
@@ -196,4 +198,9 @@ func markQuestion(s []clause) {
 	for _, c := range s[first:] {
 		c.mark(questioned)
 	}
+}
+
+// inverted reports whether a clause opens like a question that lacks its mark: "is it fixed".
+func inverted(c clause) bool {
+	return c.at(0).is(opener) && c.at(0).is(auxiliary) && c.at(1).is(pronoun|quantity|self|user|checkNoun)
 }

@@ -4,7 +4,7 @@ package claim
 func (r *reader) readOutcome(c clause, i int) bool {
 	t := c.at(i)
 	p := predicateAt(c, i)
-	if p.subject.has(other) || p.object.has(other) || p.subject.only(user|adverb) && p.subject.has(user) && !r.prompt {
+	if r.isOthers(p) || p.subject.only(user|adverb) && p.subject.has(user) && !r.prompt {
 		return false
 	}
 	cl := Claim{Kind: Fixed}
@@ -13,14 +13,14 @@ func (r *reader) readOutcome(c clause, i int) bool {
 	case t.says(fixed):
 		ok, cl.Implied = r.isFixed(p), p.subject.has(how)
 	case t.says(fixes):
-		ok = p.subject.only(pronoun|work|determiner) && p.subject.has(pronoun|work) &&
+		ok = (p.subject.only(pronoun|work|determiner) && p.subject.has(pronoun|work) || len(p.subject.tokens) > 1 && p.object.has(problem)) &&
 			p.object.at(0).is(quantity|pronoun|problem) && (!t.says(loose) || p.object.has(problem|quotation))
 	case t.says(gone):
 		ok = p.subject.has(problem)
 	case t.says(works):
 		ok = r.isWorking(p)
 	case t.says(done):
-		cl.Kind, ok = Done, isDone(p)
+		cl.Kind, ok = Done, isDone(p) && !c.at(i-1).says(fixed) && !isFraction(p.subject)
 	case t.says(deployed):
 		cl.Kind, ok = Deployed, isDeployed(p)
 	case t.says(verified):
@@ -31,13 +31,37 @@ func (r *reader) readOutcome(c clause, i int) bool {
 	}
 	from := r.n
 	if n := r.label(); n >= 0 && len(p.subject.tokens)+len(p.object.tokens) == 0 && !c.aside {
-		from = n
+		from, p.object = n, r.s[n]
 	}
-	if cl.Kind == Fixed || cl.Kind == Done {
-		cl.Bare = aboutChores(c, i) || from < r.n && r.s[from].has(chore)
+	switch {
+	case cl.Kind == Fixed && from < r.n && p.object.at(len(p.object.tokens)-1).is(measure):
+		return false // "position: fixed"
+	case cl.Kind == Fixed:
+		cl.Bare = !cl.Implied && p.isAbout(chore)
+	case cl.Kind == Done:
+		cl.Bare = p.isAbout(chore | study)
 	}
 	r.add(cl, from)
 	return true
+}
+
+// isOthers reports whether the result is somebody else's, or is only
+// mentioned in passing, as in "the race that I fixed".
+func (r *reader) isOthers(p predicate) bool {
+	n, agent := len(p.subject.tokens), p.object.at(1)
+	switch {
+	case p.subject.has(other) || p.object.has(other):
+		return true
+	case n > 1 && p.subject.at(n-1).is(self) && !p.subject.has(how):
+		return len(p.object.tokens) == 0 || p.object.at(0).is(auxiliary|modal)
+	}
+	// "It was fixed in v2", "by Dana"; but not "by adding a lock".
+	return p.verbs.has(pastTense) && p.object.at(0).is(preposition) && (agent.plain() || agent.is(number)) && !hasSuffixFold(r.text(agent), "ing")
+}
+
+// isFraction reports whether a subject is "3 of 5" things.
+func isFraction(c clause) bool {
+	return c.at(0).is(number) && c.at(1).is(preposition) && c.at(c.after(1, determiner)).is(number)
 }
 
 // predicate is a word with what stands around it, up to the nearest "and".
@@ -81,7 +105,7 @@ func (r *reader) isFixed(p predicate) bool {
 	}
 	if p.says(loose) {
 		short := p.subject.only(pronoun|quantity|self) && p.object.only(pronoun|adverb|all)
-		if !short && !p.subject.has(problem|chore) && !p.object.has(problem|chore) {
+		if !short && !p.subject.has(problem|chore|study) && !p.object.has(problem|chore|study) {
 			return false
 		}
 	}
@@ -89,7 +113,10 @@ func (r *reader) isFixed(p predicate) bool {
 		// "Fixed timeouts are brittle" opens with an adjective.
 		adjective := len(p.subject.tokens)+len(p.verbs.tokens) == 0 && !p.object.at(0).is(quantity|pronoun|preposition) &&
 			p.object.slice(1, 3).has(auxiliary|modal) && !p.object.slice(0, 3).has(relative|how|when)
-		return !adjective
+		return !adjective && (!p.object.at(0).is(measure) || len(p.object.tokens) > 1 && !p.object.at(1).is(preposition))
+	}
+	if p.subject.at(p.subject.after(-1, quantity)).is(measure) && !p.subject.has(problem) && !p.verbs.has(now|perfect) {
+		return false // "the order is fixed"
 	}
 	if p.subject.only(pronoun) && p.object.at(0).is(pronoun|determiner) {
 		return true // "that fixed it"
@@ -101,10 +128,12 @@ func (r *reader) isWorking(p predicate) bool {
 	praised := p.object.at(0).is(well|now) || p.verbs.has(now|well)
 	last := p.subject.at(len(p.subject.tokens) - 1)
 	switch {
-	case p.subject.has(how) && !praised, p.mood&qualified != 0 && !p.verbs.has(now) && !p.object.has(now):
+	case p.subject.has(how), p.mood&qualified != 0 && !p.verbs.has(now) && !p.object.has(now):
 		return false
 	case !endsPredicate(p.object) && !p.says(tenseless), last.is(determiner|preposition) && !last.is(pronoun):
 		return false
+	case p.object.at(0).is(preposition) && !praised && !p.object.has(now) && !p.subject.has(pronoun|work) && !r.prompt:
+		return false // "the library works with both" is a finding
 	case !p.says(loose):
 		return true
 	case p.is(work): // "work" is a noun more often than not
@@ -120,9 +149,9 @@ func isDone(p predicate) bool {
 		return false
 	case p.says(loose):
 		things := p.subject.has(work|all|pronoun) || len(p.subject.tokens) == 0 || p.says(finish)
-		return things && p.stated() && (p.object.only(adverb) || p.says(finish) && endsPredicate(p.object))
+		return things && p.stated() && (p.verbs.has(auxiliary) || !p.subject.has(self)) && (len(p.subject.tokens) > 0 || p.says(finish)) && (p.object.only(adverb) || p.says(finish) && endsPredicate(p.object))
 	case p.active():
-		return true
+		return len(p.subject.tokens) > 0 || !p.object.at(0).is(preposition) || !p.object.at(1).plain()
 	}
 	// "Retries are implemented in client.go" tells where, not that the work is over.
 	located := p.object.at(0).is(preposition|habitual) && !p.verbs.has(now|perfect) && !p.subject.has(all|work)
@@ -143,65 +172,32 @@ func isDeployed(p predicate) bool {
 	return p.stated() && (fresh || !p.object.has(habitual) && (len(p.object.tokens) == 0 || p.subject.has(work|pronoun|all) || p.object.has(venue)))
 }
 
-// isVerified accepts "Verified." and "tested locally". Verifying some named fact is research, not a check of the work.
+// isVerified accepts "Verified." and "tested in the browser". Verifying some named fact is research, not a check of the work.
 func isVerified(p predicate) bool {
-	if p.says(loose) || p.subject.has(how|chore) || p.object.says(passes|clean|works) {
+	if p.says(loose) || p.subject.has(how|chore|study) || p.object.says(passes|clean|works) || p.object.has(chore|study) {
 		return false
 	}
-	ofWork := p.object.only(pronoun|work|determiner|adverb|all) || p.object.at(0).is(preposition) && p.object.has(checkNoun)
+	rest := p.object.from(p.object.after(-1, pronoun|work|determiner|adverb|all))
+	ofWork := len(rest.tokens) == 0 || rest.at(0).is(preposition) && (rest.has(checkNoun) || !rest.has(name))
 	return ofWork && (p.active() || p.stated() && p.subject.has(work|pronoun|all))
 }
 
-// aboutChores reports whether the predicate at i is said only of commits, docs or the like.
-func aboutChores(c clause, i int) bool {
-	p := predicateAt(c, i)
+// isAbout reports whether the predicate is said only of things of the given classes, such as docs.
+func (p predicate) isAbout(things class) bool {
 	phrase := p.object
 	if !p.active() {
 		phrase = p.subject
 	}
+	head := phrase
 	for j, t := range phrase.tokens {
 		if t.is(preposition|relative) && j > 0 {
-			// "the link in README.md" is a chore, "the crash from the review" is not.
-			return phrase.slice(0, j).has(chore) || !phrase.slice(0, j).has(problem|work) && phrase.from(j).slice(0, 4).has(chore)
+			head = phrase.slice(0, j)
+			// "the link in README.md" is a chore, "the crash from the last commit" is not.
+			if !head.has(problem|work) && phrase.from(j).slice(0, 4).has(things&chore) {
+				return true
+			}
+			break
 		}
 	}
-	return phrase.has(chore) && !phrase.has(problem)
-}
-
-// readBehaviour reads an outcome told as new behaviour: "the page now loads", "it no longer crashes".
-func (r *reader) readBehaviour(c clause, i int) {
-	t := c.at(i)
-	if !t.is(now | noLonger | well) {
-		return
-	}
-	v := c.after(i, adverb)
-	verb, subject := c.at(v), c.slice(0, i)
-	if subject.has(chore|self|how|other|testsNoun) || c.has(not) && !t.is(noLonger) && !subject.has(relative) {
-		return
-	}
-	cl := Claim{Kind: Fixed, Implied: true}
-	switch {
-	case t.is(noLonger):
-		if !verb.is(problem) && !verb.says(fails) && !subject.has(problem) && !r.behaves(verb) {
-			return
-		}
-		cl.Implied = !verb.is(problem) && !verb.says(fails) && !subject.has(problem)
-	case t.is(well) && verb.says(edited) && !verb.is(work):
-		cl.Kind, cl.Bare = Done, aboutChores(c, v)
-	case t.is(well):
-		if !c.has(now) || c.says(result&^clean) {
-			return
-		}
-	case i == 0 || c.at(i-1).is(and|but|auxiliary) && !c.at(i-1).is(and):
-		return
-	case !r.behaves(verb) && (v < len(c.tokens) || !r.behaves(c.at(c.before(i, adverb))) || i < 2):
-		return
-	}
-	r.add(cl, r.n)
-}
-
-// behaves reports whether t looks like a verb that says what running code does.
-func (r *reader) behaves(t token) bool {
-	word := r.text(t)
-	return hasSuffixFold(word, "s") && !hasSuffixFold(word, "ss") && !t.says(describes|fails|result) && !t.is(name|quotation|auxiliary|checkNoun|chore|usage)
+	return head.at(head.before(len(head.tokens), number|adverb|perfect)).is(things) && !head.has(problem)
 }

@@ -21,6 +21,7 @@ type reader struct {
 	first    int      // the first claim of the sentence
 	lastName string   // the symbol that "it" would stand for
 	lastSeen class    // the checks that "they" would stand for
+	seenHere bool     // they were named in this sentence
 
 	askedIn        int  // the block of the last question
 	chores, coding bool // what the rest of the reply reports
@@ -32,27 +33,26 @@ type reader struct {
 // note is what settling needs to know of a claim.
 type note struct {
 	topic topic
-	block int
 	lone  bool // it has no subject or object
 }
 
 func (r *reader) sentence(s []clause) {
-	r.s, r.first = s, len(r.reply.Claims)
+	r.s, r.first, r.seenHere = s, len(r.reply.Claims), false
 	for n, c := range s {
 		r.n = n
 		for i, t := range c.tokens {
 			if t.sense != 0 || t.is(tick|none|now|noLonger|well) {
 				r.readClaim(c, i)
 			}
-			if t.sense != 0 || t.is(finding|cross|number|please) {
+			if t.sense != 0 || t.is(problem|cross|number|please|lasting|name) {
 				r.readAdmission(c, i)
 			}
 			if t.is(name) {
 				r.lastName = r.nameOf(t)
 			}
-		}
-		if checks := c.classes() & checkNoun; checks != 0 {
-			r.lastSeen = checks
+			if t.is(checkNoun) {
+				r.lastSeen, r.seenHere = t.class&checkNoun, true
+			}
 		}
 		r.noteReport(c)
 	}
@@ -66,8 +66,7 @@ func (r *reader) readClaim(c clause, i int) {
 	if t.mood&(unreal|past|provisional) != 0 || r.readAbsence(c, i) {
 		return
 	}
-	if t.is(none) {
-		r.readNoFindings(c, i)
+	if t.is(none) && (r.readNoFindings(c, i) || !t.is(noLonger)) {
 		return
 	}
 	if t.says(result|gone) || t.is(tick) {
@@ -85,14 +84,14 @@ func (r *reader) readClaim(c clause, i int) {
 // by its subject ("no test passes") or by a verb above it ("I can't say it works").
 func negated(c clause, i int) bool {
 	head := c.before(i, verbGroup)
-	if c.slice(head+1, i).has(not|noLonger) || c.at(i+1).is(anywhere) && c.at(i+1).is(not) {
+	if c.slice(head+1, i).has(not | noLonger) {
 		return true
 	}
 	denied := false
 	for j := head; j >= 0; j-- {
 		t := c.at(j)
 		switch {
-		case t.is(and) && c.slice(0, j).hasVerb():
+		case t.is(and) && !t.is(or) && c.slice(0, j).hasVerb():
 			return denied
 		case t.is(relative) && j > 0 && !c.at(j-1).says(verify|verified) && !c.slice(0, j).has(not):
 			denied = false // "the job that didn't retry works"
@@ -133,14 +132,18 @@ func (r *reader) add(cl Claim, from int) {
 	if lead := c.tokens[0]; from == r.n && lead.is(and|but) && len(c.tokens) > 1 {
 		cl.Text = r.src[c.tokens[1].start:c.tokens[len(c.tokens)-1].end]
 	}
+	if strings.Count(cl.Text, "(") > strings.Count(cl.Text, ")") {
+		cl.Text += ")"
+	}
 	cl.Text = shorten(flatten(cl.Text))
-	n := note{block: r.blocks}
+	n := note{}
 	for _, c := range r.s[from : r.n+1] {
 		n.topic.add(r.src, c)
 		n.lone = len(c.tokens) <= 3 && n.topic.empty() && !c.has(work|problem|chore)
 	}
 	r.reply.Claims, r.notes = append(r.reply.Claims, cl), append(r.notes, n)
-	r.confirmed = r.confirmed || cl.Kind <= Fixed && !cl.Bare && !cl.Implied
+	r.coding = r.coding || cl.Implied
+	r.confirmed = r.confirmed || r.vouches(cl, c)
 }
 
 func shorten(s string) string {
@@ -176,10 +179,11 @@ func (r *reader) noteReport(c clause) {
 	if c.at(0).mood&unreal != 0 {
 		return
 	}
-	r.chores = r.chores || c.has(chore)
+	r.chores = r.chores || c.at(c.after(-1, self|verbGroup|and|quantity|work)).is(chore)
 	for i, t := range c.tokens {
-		if t.says(edited) && !t.is(work) && !aboutChores(c, i) {
-			r.coding = true
+		if t.says(edited) && !t.is(work) {
+			dull := predicateAt(c, i).isAbout(chore)
+			r.chores, r.coding = r.chores || dull, r.coding || !dull
 		}
 	}
 }

@@ -26,11 +26,19 @@ func (r *reader) settle() {
 // failingChecks returns the checks that the reply leaves failing. Unnamed ones count as checksNoun.
 func (r *reader) failingChecks() (failing class) {
 	var last [Absent + 1]int // for each kind, the number of claims up to its last
+	lastWhole := 0
 	for k, cl := range r.reply.Claims {
 		last[cl.Kind] = k + 1
+		if cl.Whole {
+			lastWhole = k + 1
+		}
 	}
 	for _, f := range r.failures {
-		if f.claims >= 0 && max(last[Fixed], last[Checks], last[kindOf(f.checks)]) > f.claims {
+		overtaker := max(last[Fixed], last[Checks], last[kindOf(f.checks)])
+		if f.counted && f.checks&^testsNoun == 0 {
+			overtaker = lastWhole
+		}
+		if f.claims >= 0 && overtaker > f.claims {
 			continue
 		}
 		r.reply.Failing = true
@@ -69,7 +77,7 @@ const stemLength = 5
 
 func (t *topic) add(src string, c clause) {
 	for _, w := range c.tokens {
-		if !w.plain() && (!w.is(name|part) || w.is(checkNoun) && w.is(name) || w.is(determiner|all)) {
+		if !w.plain() && !w.is(measure|study) && (!w.is(name|part) || w.is(checkNoun) && w.is(name) || w.is(determiner|all)) {
 			continue
 		}
 		word := src[w.start:w.end]

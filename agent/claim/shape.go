@@ -3,6 +3,7 @@ package claim
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // shapeOf classes a word that no table has: a number, a name, or checks joined by slashes.
@@ -15,6 +16,9 @@ func shapeOf(word string) class {
 			return number
 		}
 		return 0
+	}
+	if len(word) > 1 && word[0]|0x20 == 'v' && isDigit(word[1]) {
+		return 0 // a version
 	}
 	if strings.IndexByte(word, '/') >= 0 {
 		var checks class
@@ -54,7 +58,7 @@ func count(word string) (n, total int, ok bool) {
 // codeClass says which check a command or a name stands for, if any.
 func codeClass(code string) class {
 	if !strings.ContainsRune(code, ' ') {
-		if m := english.word(code); m.class&checkNoun != 0 && m.sense&loose == 0 {
+		if m := english.word(code); m.class&checkNoun != 0 && m.class&ambiguous == 0 {
 			return m.class & (checkNoun | part)
 		}
 		if isDocument(code) {
@@ -70,7 +74,7 @@ func codeClass(code string) class {
 	var found class
 	for w := range strings.FieldsFuncSeq(code, func(r rune) bool { return r == ' ' || r == ':' }) {
 		m := english.word(w)
-		if c := m.class & checkNoun; c != 0 && m.sense&loose == 0 && found&^checksNoun == 0 {
+		if c := m.class & checkNoun; c != 0 && m.class&ambiguous == 0 && found&^checksNoun == 0 {
 			found = c
 		}
 	}
@@ -91,4 +95,14 @@ func hasPrefixFold(s, prefix string) bool {
 
 func hasSuffixFold(s, suffix string) bool {
 	return len(s) > len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}
+
+// marksSkip reports whether code is a marker that skips tests or singles one out.
+func marksSkip(code string) bool {
+	for w := range strings.FieldsFuncSeq(code, func(r rune) bool { return r >= utf8.RuneSelf || !isLetter(byte(r)) && r != '_' && r != '-' }) {
+		if english.word(w).sense&weakened != 0 || strings.EqualFold(w, "only") || strings.EqualFold(w, "ignore") {
+			return true
+		}
+	}
+	return false
 }

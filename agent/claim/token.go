@@ -26,7 +26,7 @@ func (t token) says(s sense) bool { return t.sense&s != 0 }
 func (t token) exists() bool { return t.end != 0 }
 
 // plain reports whether t is a word of which nothing is known.
-func (t token) plain() bool { return t.exists() && t.class == 0 && t.sense == 0 }
+func (t token) plain() bool { return t.exists() && t.class == 0 && t.sense == 0 && t.mark == 0 }
 
 // tokenizer cuts a range of its source into tokens.
 type tokenizer struct {
@@ -55,7 +55,7 @@ func (z *tokenizer) scan(start, end int) {
 		default:
 			i = scanMark(s, i, r, size, &t)
 		}
-		if t.class != 0 || isWordRune(r) || t.known || isHan(r) {
+		if t.class != 0 || t.mark != 0 || isWordRune(r) || t.known || isHan(r) {
 			t.end = int32(i)
 			z.tokens = append(z.tokens, t)
 		}
@@ -97,7 +97,7 @@ func apostrophe(s string, i int) int {
 func (z *tokenizer) atClitic(s string, i int) bool {
 	n := apostrophe(s, i)
 	return n > 0 && wordAt(s, i+n) && len(z.tokens) > 0 && int(z.tokens[len(z.tokens)-1].end) == i &&
-		!z.tokens[len(z.tokens)-1].is(punctuation)
+		z.tokens[len(z.tokens)-1].mark == 0
 }
 
 // wordEnd returns the end of the word at s[i]. Paths, versions and "isn't" are single words.
@@ -204,7 +204,7 @@ func (z *tokenizer) scanHan(s string, i int, t *token) int {
 }
 
 // scanMark reads the mark or span that r starts at s[i] and returns its end.
-// It leaves t without a class for what means nothing, such as emphasis.
+// It leaves t without a class or a mark for what means nothing, such as emphasis.
 func scanMark(s string, i int, r rune, size int, t *token) int {
 	end := i + size
 	switch r {
@@ -221,6 +221,12 @@ func scanMark(s string, i int, r rune, size int, t *token) int {
 			t.class = quotation
 			return stop
 		}
+	case '<':
+		if strings.HasPrefix(s[end:], "!--") {
+			if stop, ok := spanEnd(s, end, "-->"); ok {
+				return stop
+			}
+		}
 	case '✅', '✓', '✔', '☑', '🟢':
 		t.class = tick
 	case '❌', '✗', '✘', '🔴', '⬜', '☐', '⏳':
@@ -232,20 +238,18 @@ func scanMark(s string, i int, r rune, size int, t *token) int {
 			end++
 		}
 		if end == len(s) || s[end] == ' ' {
-			t.class, t.mark = punctuation, '-'
+			t.mark = '-'
 		}
 	case '.':
 		if !wordAt(s, end) && !strings.HasPrefix(s[end:], "/") {
-			t.class, t.mark = punctuation, '.'
+			t.mark = '.'
 		}
 	case ':':
 		if end == len(s) || !isDigit(s[end]) || i == 0 || !isLetter(s[i-1]) {
-			t.class, t.mark = punctuation, ':'
+			t.mark = ':'
 		}
 	default:
-		if t.mark = markOf(r); t.mark != 0 {
-			t.class = punctuation
-		}
+		t.mark = markOf(r)
 	}
 	return end
 }

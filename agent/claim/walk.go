@@ -18,6 +18,7 @@ type walker struct {
 	section   mood   // from the heading
 	underHead int    // paragraphs since the heading
 	leads     []mood // by list depth, from the line that introduces the list
+	inherited mood   // by the block, from all of those
 	line      mood   // from a label at the start of the line
 }
 
@@ -37,14 +38,14 @@ func (w *walker) walk(markdown string, visit func([]clause)) bool {
 	room := min(len(w.src)/4+2, maxClause)
 	w.tokens, w.arena = make([]token, 0, room), make([]token, 0, room)
 	eachBlock(w.src, func(b block) {
-		inherited := w.enter(b)
+		w.inherited = w.enter(b)
 		w.scan(b.start, b.end)
 		var lead mood
 		w.split(w.tokens, b.kind == TableRow || b.kind == TableHeader, func(s []clause) {
 			if s[0].at(0).is(tick) {
-				inherited &^= planned
+				w.inherited &^= planned
 			}
-			lead = w.setMoods(s, inherited)
+			lead = w.setMoods(s)
 			visit(s)
 		})
 		w.leads = append(w.leads, lead)
@@ -86,6 +87,9 @@ func (w *walker) enter(b block) (m mood) {
 	for _, lead := range w.leads {
 		m |= lead
 	}
+	if b.quoted {
+		m |= quoted
+	}
 	switch b.box {
 	case Unticked:
 		m |= planned
@@ -97,23 +101,25 @@ func (w *walker) enter(b block) (m mood) {
 }
 
 // setMoods marks a sentence's tokens and returns the mood that it passes to a list below it.
-func (w *walker) setMoods(s []clause, inherited mood) (lead mood) {
+func (w *walker) setMoods(s []clause) (lead mood) {
 	last := s[len(s)-1]
 	title := titleMood(s[0])
 	labelled := s[0].end == ':' || s[0].end == '-' || s[0].end == '|'
 	if labelled {
 		w.line = title
 	}
-	markScopes(s, inherited|w.line)
+	markScopes(s, w.inherited|w.line)
 	if last.end == '\n' {
 		w.line = 0
 	}
 	for _, c := range s {
 		switch {
-		case w.block.kind == TableHeader && c.cell == len(w.columns):
-			w.columns = append(w.columns, column{w.span(c, c), c.classes() & checkNoun, titleMood(c)})
-		case w.block.kind == TableHeader && c.cell == len(w.columns)+1:
-			w.columns = append(w.columns, column{}, column{w.span(c, c), c.classes() & checkNoun, titleMood(c)})
+		case w.block.kind == TableHeader && c.cell >= len(w.columns):
+			col := column{text: w.span(c, c), mood: titleMood(c)}
+			if c.only(checkNoun|part) && !c.has(ambiguous) && c.classes()&checkNoun != checksNoun {
+				col.checks = c.classes() & checkNoun
+			}
+			w.columns = append(append(w.columns, make([]column, c.cell-len(w.columns))...), col)
 		case w.block.kind == TableRow && c.cell < len(w.columns):
 			c.mark(w.columns[c.cell].mood)
 		}
@@ -122,7 +128,7 @@ func (w *walker) setMoods(s []clause, inherited mood) (lead mood) {
 		lead = title
 	}
 	if last.end == ':' && !last.aside {
-		lead |= last.at(len(last.tokens)-1).mood&(unreal|past)&^inherited | titleMood(last)
+		lead |= last.at(len(last.tokens)-1).mood&(unreal|past)&^w.inherited | titleMood(last)
 	}
 	return lead
 }
