@@ -97,7 +97,8 @@ func refused(reply *http.Response, body []byte) *Failure {
 	f := foreign(reply.StatusCode)
 	f.retryAfter = retryAfter(reply.Header.Get("Retry-After"), time.Now())
 	var problem event.Problem
-	if f.ours = json.Unmarshal(body, &problem) == nil && problem.Service == event.Service; f.ours {
+	f.ours = f.status >= http.StatusBadRequest && json.Unmarshal(body, &problem) == nil && problem.Service == event.Service
+	if f.ours {
 		f.Cause = CauseServer
 	}
 	switch status := f.status; {
