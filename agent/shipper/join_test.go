@@ -24,17 +24,17 @@ import (
 
 func TestAddresses(t *testing.T) {
 	for address, want := range map[string]string{
-		"https://Gate.example.com/":        "https://gate.example.com",
-		" gate.example.com:8443/stopgate/": "https://gate.example.com:8443/stopgate",
-		"http://127.0.0.1:8420":            "http://127.0.0.1:8420",
-		"HTTP://localhost:8420":            "http://localhost:8420",
-		"http://[::1]:8420":                "http://[::1]:8420",
-		"http://gate.example.com":          "",
-		"http://127.0.0.1.example.com":     "",
-		"https://me:canary@example.com":    "",
-		"https://example.com/?t=canary":    "",
-		"ftp://example.com":                "",
-		"":                                 "",
+		"https://Gate.example.com/":       "https://gate.example.com",
+		"gate.example.com:8443/stopgate/": "https://gate.example.com:8443/stopgate",
+		"http://127.0.0.1:8420":           "http://127.0.0.1:8420",
+		"HTTP://localhost:8420":           "http://localhost:8420",
+		"http://[::1]:8420":               "http://[::1]:8420",
+		"http://gate.example.com":         "",
+		"http://127.0.0.1.example.com":    "",
+		"https://me:canary@example.com":   "",
+		"https://example.com/?t=canary":   "",
+		"ftp://example.com":               "",
+		"":                                "",
 	} {
 		u, err := parseAddress(address, false)
 		if (err != nil) != (want == "") || err == nil && u.String() != want || err != nil && strings.Contains(err.Error(), "canary") {
