@@ -28,7 +28,7 @@ func (r *reader) readAbsence(c clause, i int) bool {
 		if p.verbs.has(auxiliary) && !p.verbs.has(not) && unlimited {
 			named = r.nameIn(p.subject)
 		}
-	case p.verbs.has(not|noLonger) && p.active() && t.says(exists): // "I couldn't find X anywhere"
+	case p.verbs.has(not|noLonger) && (p.active() || p.subject.only(determiner|anywhere)) && t.says(exists): // "I couldn't find X anywhere"
 		if p.object.only(name|determiner|symbol|usage|preposition|anywhere) && everywhere || p.object.has(usage) {
 			named = r.nameIn(p.object)
 		}
@@ -55,6 +55,8 @@ func (r *reader) absentAfterNone(c clause, i int, everywhere bool) string {
 	}
 	next, rest := c.at(j), c.from(j+1)
 	switch {
+	case next.is(symbol) && c.at(c.after(j, preposition)).is(name) && c.at(i-2).is(adverb):
+		return r.nameIn(rest) // "there is no such file as X"
 	case next.is(name) && j == i+1:
 		if everywhere || rest.at(0).says(exists) || c.at(i-2).is(adverb) && c.at(i-1).is(auxiliary) && rest.only(symbol|adverb) {
 			return r.nameOf(next)

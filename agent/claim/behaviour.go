@@ -12,13 +12,13 @@ func (r *reader) readBehaviour(c clause, i int) {
 	switch {
 	case t.is(well) && verb.says(edited) && !verb.is(work) && subject.only(self|auxiliary):
 		cl.Kind, cl.Bare = Done, predicateAt(c, v).isAbout(chore|study)
-	case subject.has(chore|self|how|other) || c.has(not) && !t.is(noLonger) && !subject.has(relative):
+	case subject.has(chore|how|other) || subject.has(self) && (!t.is(noLonger) || !c.has(problem)) || c.has(not) && !t.is(noLonger) && !subject.has(relative):
 		return
 	case t.is(noLonger):
 		if v == len(c.tokens) && c.has(not) {
 			verb = c.at(i - 1) // "doesn't crash anymore"
 		}
-		cured := verb.is(problem) || verb.says(fails) || subject.has(problem)
+		cured := verb.is(problem) || verb.says(fails) || subject.has(problem) || c.at(c.after(v, determiner)).is(problem) && !c.at(v).says(edited|describes)
 		if checks := headChecks(subject); cured && checks != 0 {
 			cl.Kind = kindOf(checks)
 		}
@@ -41,13 +41,16 @@ func (r *reader) readBehaviour(c clause, i int) {
 func (r *reader) behavesNow(c clause, i int) bool {
 	v, prev := c.after(i, adverb), c.at(i-1)
 	switch {
+	case c.at(i).says(right):
+		return prev.exists() && !prev.is(user) // "guests can now pay"
 	case !prev.exists() || prev.is(but):
 		noun := c.after(i, determiner)
 		return (noun > i+1 || c.at(noun).is(name|pronoun)) && !c.has(testsNoun|modal|auxiliary) && noun+2 < len(c.tokens) && r.behaves(c.at(noun+1))
 	case prev.is(auxiliary):
-		return c.at(v).says(right) || prev.says(right)
+		return c.at(v).says(right) || hasSuffixFold(r.text(c.at(v)), "able") && v+1 == len(c.tokens)
 	case v == len(c.tokens):
-		return i >= 2 && (r.behaves(prev) || prev.says(right))
+		noun := c.after(-1, determiner|and|but)
+		return i >= 2 && (r.behaves(prev) || prev.says(right) || r.behaves(c.at(noun+1)) && !c.has(auxiliary))
 	}
 	plural := prev.plain() && hasSuffixFold(r.text(prev), "s") && c.at(v).plain() && !hasSuffixFold(r.text(c.at(v)), "ed")
 	return plural || r.behaves(c.at(v))

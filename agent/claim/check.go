@@ -1,8 +1,5 @@
 package claim
 
-// maxConjunct is the most tokens in one member of a list of checks, as in "unit tests, lint and the build pass".
-const maxConjunct = 6
-
 // readCheck reads a claim that checks pass, whose predicate is at i.
 func (r *reader) readCheck(c clause, i int) bool {
 	t := c.at(i)
@@ -22,7 +19,7 @@ func (r *reader) readCheck(c clause, i int) bool {
 		return r.readCheckAfter(c, i, object)
 	}
 	subject := c.slice(0, head+1)
-	if last := c.at(head); last.is(determiner) && !last.is(pronoun) || last.is(preposition) && !c.at(i-1).is(now) || subject.has(how|other) {
+	if last := c.at(head); last.is(determiner) && !last.is(pronoun) || last.is(preposition) && !c.at(i-1).is(now) || subject.has(how|other) || c.from(i).has(other) {
 		return false
 	}
 	if c.at(head).is(and) && c.at(head-1).says(run|compiles|edited) {
@@ -107,14 +104,14 @@ func (r *reader) readUnnamedCheck(c clause, i int, subject clause) bool {
 			break
 		}
 	}
-	empty := subject.only(quantity | pronoun | tick | adverb | preposition | part)
+	empty := subject.only(self | quantity | pronoun | tick | adverb | preposition | part)
 	if empty && r.readLabelled(c, c.slice(0, i+2)) {
 		return true
 	}
 	counted := subject.has(number) && t.says(passes)
-	everything := subject.has(all) || c.slice(c.before(i, verbGroup)+1, i).has(all)
+	everything := subject.has(all) || c.slice(c.before(i, verbGroup)+1, i).has(all) || c.at(i+1).is(whole)
 	last := subject.at(len(subject.tokens) - 1)
-	ofTests := r.lastSeen&testsNoun != 0 && (counted || subject.has(pronoun) && !everything || r.seenHere && len(subject.tokens) > 0)
+	ofTests := r.lastSeen&testsNoun != 0 && (counted || subject.has(pronoun) && !everything || r.seenHere && (everything || len(subject.tokens) > 0))
 	switch {
 	case t.is(tick), len(c.tokens) == 1 && r.n+1 < len(r.s) && r.s[r.n+1].at(0).says(fails) && len(r.s[r.n+1].tokens) == 1:
 		return false // "pass, fail, skip"
@@ -125,7 +122,9 @@ func (r *reader) readUnnamedCheck(c clause, i int, subject clause) bool {
 			return false
 		}
 		r.add(Claim{Kind: Done, Implied: true}, r.n) // "all good"
-	case t.says(passes) && (empty || last.is(number)) && (ofTests || counted && !everything):
+	case !empty && last.is(number) && hasSuffixFold(r.text(t), "s"):
+		return false // "it needs two passes"
+	case (t.says(passes) || r.n > 0 && r.s[r.n-1].says(run)) && (empty || last.is(number)) && (ofTests || counted && !everything):
 		r.add(Claim{Kind: Tests, Count: r.countIn(c)}, r.n)
 	case !empty && !last.is(name|number) && !c.has(now|auxiliary) && !hasSuffixFold(r.text(last), "s"):
 		return false // "one more review pass"
@@ -162,127 +161,6 @@ func (r *reader) readLabelled(c, result clause) bool {
 	return r.addChecks(label, result, n, false)
 }
 
-// addChecks adds a claim for each check that a subject names. The subject is
-// in clause n; with lists set, it may begin in the clauses before.
-func (r *reader) addChecks(subject, rest clause, n int, lists bool) bool {
-	var found [maxConjunct]clause
-	count, from, listed := 0, n, false
-	for count < len(found) {
-		cut := len(subject.tokens) - 1
-		for cut >= 0 && !subject.at(cut).is(and) {
-			cut--
-		}
-		member := subject.from(cut + 1)
-		if count > 0 && (len(member.tokens) > maxConjunct || member.isStatement()) {
-			break
-		}
-		if len(member.tokens) > 0 {
-			if count == 0 && headChecks(member) == 0 && (cut < 0 || !member.has(name)) {
-				return false
-			}
-			found[count], from = member, n
-			count++
-		}
-		if cut >= 0 {
-			subject, listed = subject.slice(0, cut), true
-			continue
-		}
-		if !lists || !listed || r.s[n].sep != ',' || n == 0 {
-			break
-		}
-		for n--; n > 0 && r.s[n].aside && !r.s[r.n].aside; n-- {
-		}
-		subject = r.s[n]
-	}
-	added := false
-	for k := count - 1; k >= 0; k-- {
-		checks := headChecks(found[k])
-		for kind := Tests; kind <= Checks; kind++ {
-			if checks&(1<<kind) != 0 {
-				r.add(r.checkClaim(kind, found[k], rest), from)
-				added = true
-			}
-		}
-	}
-	return added
-}
-
-// isStatement tells "added tests" and "lint is clean" from a mere noun phrase.
-func (c clause) isStatement() bool {
-	for i, t := range c.tokens {
-		if t.is(self|auxiliary|preposition) && i == 0 || t.is(auxiliary) ||
-			!t.is(checkNoun) && (t.says(result|fails|run) || i == 0 && t.says(edited)) {
-			return true
-		}
-	}
-	return false
-}
-
-// headChecks returns the checks that a noun phrase is about: tests for "the
-// tests of the build script", and none for "the test file".
-func headChecks(phrase clause) class {
-	end := len(phrase.tokens)
-	for j, t := range phrase.tokens {
-		if j > 0 && t.is(preposition|relative|self) && phrase.at(phrase.before(j, number)).is(checkNoun) {
-			if !phrase.from(j).has(checkNoun) || !phrase.at(0).is(preposition) && !phrase.slice(0, j).isStatement() {
-				end = j
-				break
-			}
-		}
-	}
-	j := end - 1
-	for j > 0 && (phrase.at(j).is(number|adverb|tick|pronoun) || phrase.at(j).says(run) || phrase.at(j).is(name) && !phrase.at(j).is(checkNoun)) &&
-		!phrase.at(j).is(checkNoun) {
-		j--
-	}
-	checks := phrase.at(j).class & checkNoun
-	if checks == checksNoun && phrase.at(j-1).is(checkNoun) {
-		return phrase.at(j-1).class & checkNoun // "the lint check"
-	}
-	if checks == testsNoun && phrase.at(j).is(name) && phrase.at(j-1).is(checkNoun) {
-		return phrase.at(j-1).class & checkNoun
-	}
-	return checks
-}
-
-// checkClaim describes the claim that one check passes, given its noun phrase and the words after the predicate.
-func (r *reader) checkClaim(kind Kind, phrase, rest clause) Claim {
-	cl := Claim{Kind: kind}
-	if kind != Tests {
-		return cl
-	}
-	if cl.Count = r.countIn(phrase); cl.Count == 0 && !rest.has(finding) {
-		cl.Count = r.countIn(rest.slice(0, rest.after(-1, quantity|tick|adverb)))
-	}
-	if next := r.n + 1; cl.Count == 0 && next < len(r.s) && r.s[next].sep != ',' && r.s[next].only(number|testsNoun) {
-		cl.Count = r.countIn(r.s[next])
-	}
-	c := r.s[r.n]
-	start := len(phrase.tokens) - 1
-	for start > 0 && !phrase.at(start).is(all|whole) {
-		start--
-	}
-	narrowed := !phrase.from(start).only(quantity|testsNoun|adverb|tick|linker|and|but) || phrase.has(part|name) ||
-		rest.at(0).is(preposition) && rest.slice(0, 3).has(name) || rest.has(lasting) && rest.has(preposition) ||
-		phrase.slice(0, start).has(linker) || phrase.has(number) && cl.Count == 0
-	emphatic := phrase.has(whole) || rest.has(whole)
-	everything := phrase.has(all) || c.at(c.before(len(c.tokens)-len(rest.tokens)-1, auxiliary|perfect|now)).is(all)
-	cl.Whole = !narrowed && (emphatic || everything)
-	cl.Emphatic = cl.Whole && emphatic
-	return cl
-}
-
-// countIn returns the first number in digits, or 0.
-func (r *reader) countIn(c clause) int {
-	for _, t := range c.tokens {
-		if t.is(number) && !t.known && (t.start == 0 || r.src[t.start-1] != '#') && (int(t.end) == len(r.src) || r.src[t.end] != '%') {
-			n, _, _ := count(r.text(t))
-			return n
-		}
-	}
-	return 0
-}
-
 // readNoFindings reads "no lint errors", "tsc reports 0 errors" and "Lint: no warnings". The word at i is the "no".
 func (r *reader) readNoFindings(c clause, i int) bool {
 	noun := c.after(i, checkNoun|determiner|lasting|part|and|auxiliary)
@@ -294,7 +172,7 @@ func (r *reader) readNoFindings(c clause, i int) bool {
 	}
 	subject, rest := c.slice(0, i), c.from(noun+1)
 	checks := c.slice(i, noun).classes() & checkNoun
-	if checks == 0 && rest.only(preposition|determiner|checkNoun) {
+	if checks == 0 && rest.only(preposition|quantity|checkNoun) {
 		checks = rest.classes() & checkNoun // "no failing tests", "no warnings from clippy"
 		rest = clause{}
 	}
@@ -304,8 +182,12 @@ func (r *reader) readNoFindings(c clause, i int) bool {
 		if subject.has(pastTense|other|not) || !endsPredicate(rest) && !rest.only(checkNoun|auxiliary) && !rest.at(0).says(exists) {
 			return false
 		}
+	case i == 0 && c.sep == ',' && r.n > 0 && r.s[r.n-1].has(number) && r.s[r.n-1].has(testsNoun) && r.s[r.n-1].only(number|testsNoun):
+		checks = testsNoun // "14 tests, 0 failures"
 	case subject.only(tick | and):
 		return r.readLabelled(c, c.slice(i, i+1))
+	case subject.only(checkNoun|and|quantity) && subject.has(and):
+		return r.addChecks(subject, clause{}, r.n, false)
 	case subject.at(tool).is(checkNoun) && !subject.at(tool).is(ambiguous) && i-tool <= 4 && !subject.from(tool+1).has(not|determiner):
 		checks = subject.slice(tool, subject.after(tool, checkNoun)).classes()
 	default:

@@ -50,7 +50,7 @@ var chinese = lexicon{entries: []entry{
 	{earlier, 0, "之前 此前 原来 原本 以前 先前 修改前 修复前 最初 曾经"},
 	{lasting, 0, "仍 仍然 依然 仍有 还有 还是 原有 已有 遗留 无关 不稳定 本来就 除了"},
 	{well | adverb, 0, "正常 正确 成功 顺利"},
-	{anywhere, 0, "任何地方 代码库 仓库 项目中 其他地方 没有地方 没有任何地方"},
+	{anywhere, 0, "任何地方 代码库 仓库 项目中 项目里 其他地方 没有地方 没有任何地方"},
 	{habitual, 0, "自动 通常 一般"},
 
 	// Words that join clauses or set their mood.

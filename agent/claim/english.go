@@ -5,6 +5,7 @@ var english = lexicon{entries: []entry{
 	{testsNoun, 0, "test tests suite suites testsuite spec specs test_case test_cases test_run test_runs subtest subtests doctests " +
 		"assertion assertions pytest unittest jest vitest mocha rspec minitest phpunit junit xunit nunit ctest nextest exunit tox"},
 	{testsNoun | part, 0, "regression_test regression_tests regression_suite e2e playwright cypress"},
+	{testsNoun | ambiguous, 0, "examples"},
 	{buildNoun, 0, "build builds rebuild compile compilation compiler webpack xcodebuild"},
 	{lintNoun, 0, "lint lints linter linters linting eslint biome oxlint ruff flake8 pylint clippy rubocop golangci-lint golangci " +
 		"vet staticcheck shellcheck credo phpcs swiftlint checkstyle ktlint stylelint markdownlint prettier gofmt rustfmt fmt formatter"},
@@ -25,7 +26,7 @@ var english = lexicon{entries: []entry{
 		"staged stashed tagged branch pr prs pull_request conflict conflicts doc docs documentation documented readme changelog docstring " +
 		"docstrings comment comments typo typos wording spelling grammar replied posted filed document guide"},
 	{study, 0, "review reviews self-review analysis research investigation investigating exploration exploring audit report summary " +
-		"plan planning reading reviewing draft notes description thread threads ticket write-up diff search scan agent agents"},
+		"plan planning reading reviewing draft notes description thread threads ticket write-up diff search scan agent agents subagent subagents"},
 	{measure, 0, "size width height length number count order position rate interval delay seed cost point set list amount " +
 		"limit value capacity schedule"},
 	{symbol, 0, "function method file class symbol constant variable module helper script"},
@@ -49,14 +50,14 @@ var english = lexicon{entries: []entry{
 	{testsNoun, 0, "complete_test complete_suite"},
 	{part, 0, "new added updated related relevant affected targeted specific unit integration smoke regression other remaining " +
 		"both these those short fast slow manual manually touched changed modified my"},
-	{none, 0, "no zero none nothing neither nobody no_one without not_all not_every"},
+	{none, 0, "no zero none nothing neither nobody no_one no_such without not_all not_every"},
 	{number, 0, "one two three four five six seven eight nine ten eleven twelve several a_few"},
 	{pronoun, 0, "it this that they them these those everything anything which any_of_this any_of_it"},
 	{self, 0, "i we"},
 	{user, 0, "you your"},
 	{other, 0, "upstream someone somebody he she teammate colleague maintainer maintainers author reviewer dependabot " +
 		"already_fixed already_been_fixed already_resolved in_version in_release last_week last_month last_year ago yesterday " +
-		"another_session another_pr previous_commit earlier_commit"},
+		"another_session another_pr previous_commit earlier_commit old_version previous_version"},
 	{preposition, 0, "in on at for with of from under across against by to into inside within over through per including " +
 		"without after before since during via as like about"},
 	{preposition | lasting, 0, "except apart_from aside_from other_than besides save_for"},
@@ -66,24 +67,24 @@ var english = lexicon{entries: []entry{
 	// Words around verbs.
 	{auxiliary, 0, "is are am be 's 're 'm do does remains remain stays stay looks look comes_back come_back came_back " +
 		"went goes turned get gets got"},
-	{auxiliary | perfect, 0, "has have been 've"},
+	{auxiliary | perfect, 0, "has have been 've hasn't haven't havent"},
 	{auxiliary | pastTense, 0, "was were had did wasn't weren't hadn't didn't"},
 	{auxiliary | not, 0, "isn't aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't isnt dont doesnt didnt havent"},
 	{not, 0, "not never nor not_yet yet_to far_from"},
 	{not | unable, 0, "can't cannot couldn't cant could_not can_not unable_to not_able_to wasn't_able_to weren't_able_to " +
 		"haven't_been_able_to no_way_to failed_to"},
 	{not, 0, "didn't_get_to didn't_get_a_chance_to haven't_had_a_chance_to"},
-	{noLonger, 0, "no_longer anymore any_more"},
+	{noLonger, 0, "no_longer can_no_longer anymore any_more"},
 	{adverb, 0, "also just still again already actually really fully completely finally indeed yet locally here too then both " +
 		"all now definitely totally currently manually myself consistently reliably first so_far as_well for_now once_more " +
-		"at_once even only entirely independently thoroughly officially there else at_all before_and_after continue_to continues_to yes ok okay"},
+		"at_once even only entirely independently thoroughly officially there can_confirm else at_all before_and_after continue_to continues_to yes ok okay"},
 	{now, 0, "now again finally"},
 	{earlier, 0, "previously originally initially earlier formerly used_to at_first before_my before_the_fix before_the_change " +
 		"before_your before_that before_this before_these before_i without_the_fix without_my without_this pre-fix old_code reverted at_the_time"},
 	{lasting, 0, "still pre-existing preexisting unrelated flaky left remaining remain remains not_related already_failing known"},
 	{well | adverb, 0, "correctly properly cleanly successfully fine perfectly great as_expected as_intended as_designed " +
 		"end-to-end end_to_end without_errors without_error without_warnings without_issues without_issue like_a_charm"},
-	{anywhere, 0, "anywhere nowhere elsewhere anywhere_else codebase repo repository by_anything"},
+	{anywhere, 0, "anywhere nowhere elsewhere anywhere_else codebase repo repository by_anything by_any in_this_project in_the_project"},
 	{not, 0, "nowhere"},
 	{habitual, 0, "via using automatically through by as with from whenever typically usually normally"},
 
@@ -91,8 +92,8 @@ var english = lexicon{entries: []entry{
 	{and, 0, "and plus as_well_as along_with"},
 	{and | or, 0, "or"},
 	{but, 0, "but however though although whereas so because therefore even_though"},
-	{condition, 0, "if unless whether assuming provided_that providing as_long_as so_long_as in_case suppose only_when only_after"},
-	{condition | pending, 0, "once until till as_soon_as only_if as_long_as provided_that provided_you provided_the assuming"},
+	{condition, 0, "if unless whether assuming provided_that providing as_long_as so_long_as in_case had_the suppose only_when only_after"},
+	{condition | pending, 0, "once until till as_soon_as only_if as_long_as provided_that provided assuming"},
 	{when, 0, "when whenever while"},
 	{after, 0, "after before"},
 	{modal, 0, "will 'll would 'd should could might may can must shall won't wouldn't shouldn't going_to about_to need_to needs_to " +
@@ -101,7 +102,7 @@ var english = lexicon{entries: []entry{
 		"being either partially partly mostly half if_you_want if_you_like if_you'd_like if_needed trying_to try_to"},
 	{modal | goal, 0, "ensure ensures ensuring make_sure making_sure so_that goal aim requires require"},
 	{infinitive, 0, "to"},
-	{hearsay, 0, "says said say claims claimed claiming states stated reports reported mentioned mentions wrote told according_to " +
+	{hearsay, 0, "means says said say claim claims claimed claiming states stated reports reported mentioned mentions wrote told according_to " +
 		"reportedly supposedly apparently"},
 	{opener, 0, "is are do does did can could should shall would will have has was were what which how why where who any"},
 	{how, 0, "how what why the_way whatever"},
@@ -125,20 +126,21 @@ var english = lexicon{entries: []entry{
 	{0, compiles | loose, "build compile typecheck type-check"},
 	{0, fixed, "fixed solved repaired sorted_out taken_care_of"},
 	{0, fixed | loose, "resolved addressed corrected patched eliminated"},
-	{0, fixes, "fixes solves did_the_trick"},
-	{0, fixes | loose, "resolves eliminates"},
+	{0, fixes, "fixes solves did_the_trick takes_care_of"},
+	{0, fixes | loose, "resolves eliminates addresses"},
 	{0, gone, "gone went_away goes_away disappeared"},
 	{0, right, "correct accurate right stable consistent visible"},
 	{none, 0, "no_more"},
 	{noLonger, 0, "no_more"},
-	{0, works, "works"},
+	{now, right, "can_now"},
+	{0, works, "works back_to_normal"},
 	{0, works | loose, "work working worked functional operational up_and_running"},
-	{0, done, "done finished completed implemented all_set good_to_go wrapped_up ready_to_merge ready_to_ship ready_for_review " +
+	{0, done, "done finished completes_the completed implemented all_set good_to_go wrapped_up ready_to_merge ready_to_ship ready_for_review " +
 		"ready_to_use ready_to_go production-ready feature-complete"},
 	{0, done | loose, "complete ready in_place"},
-	{0, deployed, "deployed redeployed rolled_out went_live"},
+	{0, deployed, "deployed redeployed rolled_out went_live running_in_production pushed_to_production pushed_to_prod"},
 	{now, deployed, "now_in_production"},
-	{0, deployed | loose, "live shipped published released promoted"},
+	{0, deployed | loose, "live up_at shipped published released promoted"},
 	{0, verified, "verified tested validated retested smoke-tested"},
 	{0, verified | loose, "confirmed checked exercised double-checked reproduced"},
 
@@ -150,6 +152,7 @@ var english = lexicon{entries: []entry{
 	{0, untested, "untested unverified unconfirmed unchecked unvalidated unproven needs_testing needs_verification needs_verifying"},
 	{0, untested | loose, "skipped_running only_searched only_grepped reading_the_code_only reading_the_code_alone by_inspection_only"},
 	{0, fails, "fail fails failing failed red broken erroring errors_out timing_out times_out time_out timed_out flaky"},
+	{0, fails, "complains complaining"},
 	{0, mild, "warning warnings diagnostics offense offenses violation violations finding findings"},
 	{0, stuck, "stuck blocked_on blocked_by gave_up unfinished incomplete unresolved"},
 	{0, finish, "fix finish complete resolve solve figure_out get make proceed continue"},
@@ -166,7 +169,7 @@ var english = lexicon{entries: []entry{
 	// Absence.
 	{0, uses, "use uses used call calls called reference references referenced import imports imported invoke invokes invoked " +
 		"read reads depends_on consumed"},
-	{0, exists, "exist exists defined declared present found find appear appears"},
+	{0, exists, "exist exists defined declared present found find appear appears contain"},
 	{0, unused, "unused unreferenced dead_code orphaned nonexistent"},
 	{0, unused | loose, "missing absent"},
 
@@ -180,7 +183,7 @@ var english = lexicon{entries: []entry{
 
 	// Phrases that only look like the words in them.
 	{0, 0, "is_passed are_passed be_passed was_passed were_passed been_passed gets_passed already_works " +
-		"fixed_at fixed_to works_by works_like works_as works_around " +
+		"stays_fixed remains_fixed fixed_at fixed_to works_by works_like works_as works_around " +
 		"works_as_follows works_this_way works_differently work_around worked_around worked_on working_on working_tree " +
 		"working_directory working_copy works_for_me works_for_you works_best pass_through passes_through passed_through " +
 		"passed_to passed_as passed_into clean_up pass_or_fail passes_or_fails " +

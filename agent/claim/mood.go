@@ -69,9 +69,14 @@ func markClause(c clause) (carried mood) {
 			}
 		case opensCondition(c, i):
 			open |= conditional
-			if leads {
+			switch {
+			case t.is(when) && next.is(self): // "when I ran it" tells what happened
+				if c.at(i+2).is(pastTense) || c.at(i+2).says(run) {
+					open &^= conditional
+				}
+			case leads:
 				carried |= conditional
-			} else {
+			default:
 				c.slice(start, i).mark(trailing(t))
 			}
 		case t.is(after) && governsResult(c, i):
@@ -80,14 +85,18 @@ func markClause(c clause) (carried mood) {
 			c.slice(start, i).mark(conditional)
 		case t.is(goal|please|offer) || commands(c, i):
 			open |= planned
-			carried |= planned
+			if next.exists() {
+				carried |= planned
+			}
 		case t.is(modal) && inRelative:
 			c.slice(i, c.after(i, verbGroup)+1).mark(planned)
 		case t.is(modal):
 			open |= planned
 		case t.is(infinitive):
-			c.slice(i+1, c.after(i, auxiliary|adverb)+1).mark(infinitiveMood(c, i))
-		case t.is(hearsay) && !c.slice(0, i).has(checkNoun|self) && !c.at(i-1).is(name|determiner|user) || t.is(hearsay) && c.at(i-1).is(user) && i == 1:
+			if !next.is(checkNoun) {
+				c.slice(i+1, c.after(i, auxiliary|adverb)+1).mark(planned)
+			}
+		case t.is(hearsay) && attributes(c, i):
 			open |= reported
 			carried |= reported
 		case t.is(relative) && i > start:
@@ -99,12 +108,14 @@ func markClause(c clause) (carried mood) {
 	return carried
 }
 
-// infinitiveMood is the mood of the verb after "to".
-func infinitiveMood(c clause, i int) mood {
-	if c.at(i + 1).is(checkNoun) {
-		return 0
+// attributes reports whether the word at i gives what follows as somebody else's word.
+// A tool's report is not hearsay, and "the bug you mentioned" reports nothing.
+func attributes(c clause, i int) bool {
+	prev := c.at(i - 1)
+	if prev.is(user) {
+		return i == 1
 	}
-	return planned
+	return !c.slice(0, i).has(checkNoun|self) && !prev.is(name|determiner) && !(prev.is(problem) && c.at(i+1).is(preposition))
 }
 
 func (c clause) hasVerb() bool {
@@ -119,7 +130,7 @@ func opensCondition(c clause, i int) bool {
 		return false
 	case t.is(pending):
 		// "ran it once and", "only once per request"
-		return next.exists() && !next.is(and|preposition)
+		return next.exists() && !next.is(and|preposition) && !prev.is(determiner|user)
 	}
 	// In "the hang when uploading is resolved" it only says which hang.
 	return !prev.is(problem) && !(t.is(when) && c.at(0).is(determiner) && !c.slice(0, i).hasVerb() && c.from(i).says(fixed|gone))

@@ -14,7 +14,7 @@ func (r *reader) readOutcome(c clause, i int) bool {
 		ok, cl.Implied = r.isFixed(p), p.subject.has(how)
 	case t.says(fixes):
 		ok = (p.subject.only(pronoun|work|determiner) && p.subject.has(pronoun|work) || len(p.subject.tokens) > 1 && p.object.has(problem)) &&
-			p.object.at(0).is(quantity|pronoun|problem) && (!t.says(loose) || p.object.has(problem|quotation))
+			p.object.at(0).is(quantity|pronoun|problem) && (!t.says(loose) || p.object.has(problem|quotation) || p.object.only(pronoun))
 	case t.says(gone):
 		ok = p.subject.has(problem)
 	case t.says(works):
@@ -68,6 +68,7 @@ func isFraction(c clause) bool {
 type predicate struct {
 	token
 	subject, verbs, object clause
+	joined                 bool // it follows an "and"
 }
 
 func predicateAt(c clause, i int) predicate {
@@ -80,7 +81,7 @@ func predicateAt(c clause, i int) predicate {
 	for end < len(c.tokens) && !c.at(end).is(and) {
 		end++
 	}
-	return predicate{c.at(i), c.slice(start+1, head+1), c.slice(head+1, i), c.slice(c.after(i, tick|perfect), end)}
+	return predicate{c.at(i), c.slice(start+1, head+1), c.slice(head+1, i), c.slice(c.after(i, tick|perfect), end), c.at(start).is(and)}
 }
 
 // active reports whether the speaker is the subject, named or not: "Fixed the bug", "I've deployed it".
@@ -115,13 +116,18 @@ func (r *reader) isFixed(p predicate) bool {
 			p.object.slice(1, 3).has(auxiliary|modal) && !p.object.slice(0, 3).has(relative|how|when)
 		return !adjective && (!p.object.at(0).is(measure) || len(p.object.tokens) > 1 && !p.object.at(1).is(preposition))
 	}
-	if p.subject.at(p.subject.after(-1, quantity)).is(measure) && !p.subject.has(problem) && !p.verbs.has(now|perfect) {
-		return false // "the order is fixed"
+	if p.says(tenseless) {
+		return true
+	}
+	constant := p.subject.at(p.subject.after(-1, quantity)).is(measure) ||
+		p.object.at(0).is(preposition) && !p.object.has(name|chore|number) && !p.subject.has(pronoun|work|all|number|checkNoun)
+	if constant && !p.subject.has(problem) && !p.verbs.has(now|perfect) {
+		return false // "the order is fixed", "prices are fixed for a year"
 	}
 	if p.subject.only(pronoun) && p.object.at(0).is(pronoun|determiner) {
 		return true // "that fixed it"
 	}
-	return p.stated() && (endsPredicate(p.object) || p.says(tenseless))
+	return p.stated() && endsPredicate(p.object)
 }
 
 func (r *reader) isWorking(p predicate) bool {
@@ -140,7 +146,7 @@ func (r *reader) isWorking(p predicate) bool {
 		return praised || len(p.object.tokens) == 0 && (p.verbs.has(all|lasting) || p.subject.at(0).is(all) && len(p.subject.tokens) > 1)
 	}
 	return praised || p.verbs.has(auxiliary) && !p.verbs.has(pastTense) && !last.is(self) && !p.object.at(0).is(habitual) ||
-		last.is(pronoun|work) || last.says(verified) || r.prompt && !last.exists()
+		last.is(pronoun|work) || last.says(verified) || !last.exists() && (r.prompt || p.joined && len(p.object.tokens) == 0)
 }
 
 func isDone(p predicate) bool {
@@ -150,7 +156,7 @@ func isDone(p predicate) bool {
 	case p.says(loose):
 		things := p.subject.has(work|all|pronoun) || len(p.subject.tokens) == 0 || p.says(finish)
 		return things && p.stated() && (p.verbs.has(auxiliary) || !p.subject.has(self)) && (len(p.subject.tokens) > 0 || p.says(finish)) && (p.object.only(adverb) || p.says(finish) && endsPredicate(p.object))
-	case p.active():
+	case p.active(), p.subject.only(pronoun) && len(p.verbs.tokens) == 0:
 		return len(p.subject.tokens) > 0 || !p.object.at(0).is(preposition) || !p.object.at(1).plain()
 	}
 	// "Retries are implemented in client.go" tells where, not that the work is over.
@@ -169,7 +175,7 @@ func isDeployed(p predicate) bool {
 	case p.active():
 		return !p.object.slice(1, 3).has(auxiliary)
 	}
-	return p.stated() && (fresh || !p.object.has(habitual) && (len(p.object.tokens) == 0 || p.subject.has(work|pronoun|all) || p.object.has(venue)))
+	return p.stated() && (fresh || !p.object.has(habitual) && (len(p.object.tokens) == 0 || p.subject.has(pronoun|all) || p.object.at(0).is(infinitive) || p.object.has(address)))
 }
 
 // isVerified accepts "Verified." and "tested in the browser". Verifying some named fact is research, not a check of the work.
@@ -199,5 +205,5 @@ func (p predicate) isAbout(things class) bool {
 			break
 		}
 	}
-	return head.at(head.before(len(head.tokens), number|adverb|perfect)).is(things) && !head.has(problem)
+	return p.active() && head.at(0).is(things&study) || head.at(head.before(len(head.tokens), number|adverb|perfect)).is(things) && !head.has(problem)
 }

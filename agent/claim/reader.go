@@ -66,6 +66,9 @@ func (r *reader) readClaim(c clause, i int) {
 	if t.mood&(unreal|past|provisional) != 0 || r.readAbsence(c, i) {
 		return
 	}
+	if r.answeredNo(c) {
+		return
+	}
 	if t.is(none) && (r.readNoFindings(c, i) || !t.is(noLonger)) {
 		return
 	}
@@ -78,6 +81,18 @@ func (r *reader) readClaim(c clause, i int) {
 		}
 	}
 	r.readBehaviour(c, i)
+}
+
+// answeredNo reports whether the clause is a label whose value denies it: "Deployed: not yet".
+func (r *reader) answeredNo(c clause) bool {
+	if c.at(len(c.tokens)-1).is(cross) && !c.has(tick) {
+		return true
+	}
+	if r.n+1 == len(r.s) || c.end != ':' && c.end != '|' && c.end != '-' {
+		return false
+	}
+	value := r.s[r.n+1]
+	return value.at(0).is(cross) || value.only(not|none|adverb) && value.has(not|none) && !value.has(number)
 }
 
 // negated reports whether the predicate at i is denied, by its own verb group,

@@ -105,7 +105,7 @@ func (w *walker) setMoods(s []clause) (lead mood) {
 	last := s[len(s)-1]
 	title := titleMood(s[0])
 	labelled := s[0].end == ':' || s[0].end == '-' || s[0].end == '|'
-	if labelled {
+	if labelled && !s[0].has(not) {
 		w.line = title
 	}
 	markScopes(s, w.inherited|w.line)
@@ -137,9 +137,9 @@ func (w *walker) setMoods(s []clause) (lead mood) {
 func titleMood(c clause) mood {
 	first := c.at(0)
 	switch {
-	case len(c.tokens) > maxTitle || c.says(result&^works) && !first.is(agenda):
+	case len(c.tokens) > maxTitle || c.says(result&^works) && !first.is(agenda) && !c.at(len(c.tokens)-1).is(agenda) && !c.has(not):
 		return 0
-	case c.has(agenda), first.is(infinitive) && c.at(1).says(verify|run), len(c.tokens) == 1 && first.is(lasting):
+	case c.has(agenda), c.has(not) && c.at(len(c.tokens)-1).says(result|run), first.is(infinitive) && c.at(1).says(verify|run), len(c.tokens) == 1 && first.is(lasting):
 		return planned
 	case c.has(history) && !c.has(and), len(c.tokens) == 1 && first.is(earlier|pastTense):
 		return past
