@@ -9,7 +9,7 @@ GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X stopgate/agent/ev
 RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # Rows of scripts/tools.txt. A file in mk/ may add to either list, and may add targets.
-TEST_TOOLS := postgres git chromium prometheus promtool alertmanager pgbouncer node npm helm docker-compose tmux
+TEST_TOOLS := postgres git ps chromium prometheus promtool alertmanager pgbouncer node npm helm docker-compose tmux
 LINT_TOOLS := golangci-lint shellcheck
 -include mk/*.mk
 
