@@ -49,7 +49,8 @@ func (a *app) joinCommand() *cobra.Command {
 		Short: "Connect this machine to a team server",
 		Long: whatIsSent + `
 Joining the same address again replaces the token and keeps the backlog. The name,
-the CA and the limits on projects stay unless you give new ones; leave clears them.`,
+the CA and --only stay unless you give new ones, and --exclude adds to its list;
+leave clears them all.`,
 		Example: `  stopgate join https://stopgate.example.com --token TOKEN
   stopgate join https://stopgate.example.com --only 'github.com/acme/*' <token.txt`,
 		Args: cobra.ExactArgs(1),

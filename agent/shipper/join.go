@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,8 +40,9 @@ type Joined struct {
 
 // Join checks the server and the token, and only then enrols the machine.
 //
-// Joining the same address again keeps the name, CA and limits unless new ones
-// are given, and for the same person it keeps the enrolment, so that a new token loses nothing.
+// Joining the same address again keeps the name, the CA and Only unless new
+// ones are given, and adds to Exclude. For the same person it also keeps the
+// enrolment, so that a new token loses nothing.
 // Nothing is sent before the next [Wake] or [Flush].
 func Join(ctx context.Context, dir home.Dir, options Options) (result Joined, err error) {
 	var old link
@@ -95,9 +97,8 @@ func (o Options) over(l link) link {
 	if len(o.Limits.Only) > 0 {
 		l.Limits.Only = o.Limits.Only
 	}
-	if len(o.Limits.Exclude) > 0 {
-		l.Limits.Exclude = o.Limits.Exclude
-	}
+	// Keeping one more project at home must not let another out.
+	l.Limits.Exclude = slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.Limits.Exclude, o.Limits.Exclude))))
 	return l
 }
 

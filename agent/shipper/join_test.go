@@ -82,10 +82,11 @@ func TestANewTokenKeepsTheBacklogAndTheLimits(t *testing.T) {
 	r.answerWith(func(w http.ResponseWriter, _ event.Batch) bool { problem(w, 401, "revoked"); return true })
 	r.flush()
 	r.answerWith(nil)
-	if !r.join(Options{}).Renewed || r.status().Outage != nil {
+	if !r.join(Options{Limits: Limits{Exclude: []string{"notes"}}}).Renewed || r.status().Outage != nil {
 		t.Errorf("want the enrolment renewed and its back-off over: %+v", r.status())
 	}
 	r.stops("diary", "personal")
+	r.stops("notes", "personal too")
 	r.flush()
 	r.expect("a")
 	if r.last.Name != "laptop" {

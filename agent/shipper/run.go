@@ -24,6 +24,12 @@ func Run(ctx context.Context, dir home.Dir) error {
 		return fmt.Errorf("start the shipper: %w", err)
 	}
 	const here = home.Dir(".")
+	defer func() {
+		if cause := recover(); cause != nil {
+			showFault(here, fmt.Errorf("it crashed: %v", cause))
+			panic(cause)
+		}
+	}()
 	return exclusively(here, func() bool {
 		lock, err := os.Stat(here.Path(runningLock))
 		if err != nil {

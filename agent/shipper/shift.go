@@ -68,11 +68,17 @@ func (s *shift) step(ctx context.Context, now time.Time) {
 	if err != nil {
 		s.pausedUntil = now.Add(faultPause)
 	}
-	// There is nowhere to report that a fault could not be reported.
-	if err = errors.Join(err, unreadable); err != nil && ctx.Err() == nil {
-		_ = os.WriteFile(s.dir.Path(faultFile), []byte(err.Error()), home.FileMode)
+	if ctx.Err() == nil {
+		showFault(s.dir, errors.Join(err, unreadable))
+	}
+}
+
+// showFault sets what [Fault] returns. There is nowhere to report that this failed.
+func showFault(dir home.Dir, fault error) {
+	if fault == nil {
+		_ = os.Remove(dir.Path(faultFile))
 	} else {
-		_ = os.Remove(s.dir.Path(faultFile))
+		_ = os.WriteFile(dir.Path(faultFile), []byte(fault.Error()), home.FileMode)
 	}
 }
 
