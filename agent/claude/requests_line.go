@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/go-faster/jx"
@@ -64,7 +65,7 @@ func (l *requestLine) tokens() event.Tokens {
 func (l *requestLine) decode(raw []byte) requestLineKind {
 	l.requestFields = requestFields{}
 	l.decoder.ResetBytes(raw)
-	if l.decoder.ObjBytes(l.lineField) != nil {
+	if optionalObject(&l.decoder, l.lineField) != nil {
 		return requestLineOther
 	}
 	if l.kind == requestLineReply && (!l.hasUsage || len(l.id()) == 0 || string(l.model) == "<synthetic>") {
@@ -127,11 +128,19 @@ func (l *requestLine) messageField(d *jx.Decoder, key []byte) error {
 			break
 		}
 		if d.Next() == jx.Array {
-			return d.Arr(func(d *jx.Decoder) error { return optionalObject(d, l.blockField) })
+			return l.contentBlocks(d)
 		}
 		return optionalString(d, &l.text)
 	}
 	return d.Skip()
+}
+
+func (l *requestLine) contentBlocks(d *jx.Decoder) error {
+	blocks, err := d.ArrIter()
+	for err == nil && blocks.Next() {
+		err = optionalObject(d, l.blockField)
+	}
+	return cmp.Or(err, blocks.Err())
 }
 
 func (l *requestLine) blockField(d *jx.Decoder, key []byte) error {
@@ -186,7 +195,12 @@ func optionalObject(d *jx.Decoder, field func(*jx.Decoder, []byte) error) error 
 	if d.Next() != jx.Object {
 		return d.Skip()
 	}
-	return d.ObjBytes(field)
+	// ObjBytes would capture a stack frame for each early exit, at a fifth of the whole cost.
+	fields, err := d.ObjIter()
+	for err == nil && fields.Next() {
+		err = field(d, fields.Key())
+	}
+	return cmp.Or(err, fields.Err())
 }
 
 func optionalString(d *jx.Decoder, value *[]byte) (err error) {
