@@ -87,7 +87,7 @@ func (s *Server) Start() {
 			s.t.Fatalf("the server ended with %v", command.ProcessState)
 		default:
 		}
-		_, err := s.fetch(http.MethodGet, "/readyz", "")
+		_, err := s.fetch("/readyz", "", "")
 		return err
 	})
 }
@@ -142,7 +142,7 @@ func (s *Server) Get(path string) string {
 	if s.readToken == "" {
 		s.readToken = s.Token("dev@example.com", "read")
 	}
-	body, err := s.fetch(http.MethodGet, path, s.readToken)
+	body, err := s.fetch(path, s.readToken, "")
 	must(s.t, err)
 	return body
 }
@@ -175,13 +175,13 @@ func (s *Server) AwaitSummary(want Summary) {
 // SignIn follows the link that a server started with --welcome prints.
 func (s *Server) SignIn() {
 	s.t.Helper()
-	link := regexp.MustCompile(regexp.QuoteMeta(s.URL) + `(/sign\S+)\s`)
+	link := regexp.MustCompile(regexp.QuoteMeta(s.URL) + `(/sign-in)\?(\S+)\s`)
 	Eventually(s.t, func() error {
 		match := link.FindStringSubmatch(s.Output())
 		if match == nil {
 			return fmt.Errorf("no sign-in link in %q", s.Output())
 		}
-		_, err := s.fetch(http.MethodPost, match[1], "")
+		_, err := s.fetch(match[1], "", match[2])
 		must(s.t, err)
 		return nil
 	})
@@ -190,16 +190,23 @@ func (s *Server) SignIn() {
 // Page returns a page as it is served to the one who used [Server.SignIn].
 func (s *Server) Page(path string) string {
 	s.t.Helper()
-	body, err := s.fetch(http.MethodGet, path, "")
+	body, err := s.fetch(path, "", "")
 	must(s.t, err)
 	return body
 }
 
-// fetch takes any status but 200 for an error.
-func (s *Server) fetch(method, path, token string) (string, error) {
-	request, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, nil)
+// fetch gets a path, or posts an encoded form to it. It takes any status but 200 for an error.
+func (s *Server) fetch(path, token, form string) (string, error) {
+	method := http.MethodGet
+	if form != "" {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, strings.NewReader(form))
 	if err != nil {
 		return "", err
+	}
+	if form != "" {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
