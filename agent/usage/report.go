@@ -88,14 +88,15 @@ func (l *Ledger) cells(period Period) map[cell]*tally {
 	dayOf := memoize(func(quarter int64) string {
 		return time.UnixMilli(quarter * quarterMillis).In(period.Zone).Format(time.DateOnly)
 	})
-	projectOf := memoize(worktree.Project)
+	projectOf, starts := memoize(worktree.Project), l.starts()
 	cells := map[cell]*tally{}
 	for _, r := range l.requests {
 		day := dayOf(r.millis / quarterMillis)
 		if day < period.Since || period.Until != "" && day > period.Until {
 			continue
 		}
-		at := cell{day, projectOf(r.origin.dir), r.origin.session, price.KeyOf(r.origin.model, r.tokens.Prompt(), r.fast, r.us)}
+		session := r.origin.session
+		at := cell{day, projectOf(starts[session].origin.dir), session, price.KeyOf(r.origin.model, r.tokens.Prompt(), r.fast, r.us)}
 		t := cells[at]
 		if t == nil {
 			t = new(tally)
@@ -104,6 +105,19 @@ func (l *Ledger) cells(period Period) map[cell]*tally {
 		t.add(tally{requests: 1, tokens: r.tokens})
 	}
 	return cells
+}
+
+// starts returns each session's first request. Its folder gives the whole session
+// its project, as on the server, wherever the agent went afterwards.
+func (l *Ledger) starts() map[string]*request {
+	starts := map[string]*request{}
+	for _, r := range l.requests {
+		first := starts[r.origin.session]
+		if first == nil || r.millis < first.millis || r.millis == first.millis && r.origin.dir < first.origin.dir {
+			starts[r.origin.session] = r
+		}
+	}
+	return starts
 }
 
 func memoize[K comparable](compute func(K) string) func(K) string {

@@ -85,8 +85,10 @@ func twoProjects(t *testing.T) string {
 	s := claudetest.New(t, dir, "/gone/shop")
 	s.Clock = time.Date(2026, 9, 1, 18, 14, 58, 0, time.UTC)
 	s.Say("One.")
+	s = s.Fork()
 	s.Dir = "/gone/blog"
 	s.Say("Two.")
+	s.Dir = "/gone/blog/src"
 	s.Model = "local\x1b[2J"
 	s.Say("Three.")
 	return dir
@@ -110,13 +112,13 @@ func TestAnUnknownModelIsNeverFree(t *testing.T) {
 	report := reportOn(t, Period{Zone: time.UTC}, twoProjects(t))
 	got := report.Table(report.By("project")) + report.Table(report.By("Models")) + report.Footnote()
 	const want = `Project  Requests  Input  Output  Cache read  Cache write 5m  Cache write 1h      Cost
-blog            2      9     103       4,900             200             400  $106.00+
+blog            2      7     101       4,300             200             400  $103.00+
 shop            1      3      50       2,000             100             200   $103.00
-Total           3     12     153       6,900             300             600  $209.00+
+Total           3     10     151       6,300             300             600  $206.00+
 Model            Requests  Input  Output  Cache read  Cache write 5m  Cache write 1h      Cost
-claude-opus-4-6         2      7     101       4,300             200             400   $209.00
-local\x1b               1      5      52       2,600             100             200  unpriced
-Total                   3     12     153       6,900             300             600  $209.00+
+claude-opus-4-6         2      6     100       4,000             200             400   $206.00
+local\x1b               1      4      51       2,300             100             200  unpriced
+Total                   3     10     151       6,300             300             600  $206.00+
 Costs are estimates, at the list prices of 2026-01-01.
 A cost marked + leaves out the models that have no price: local\x1b.
 `
