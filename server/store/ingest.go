@@ -1,0 +1,178 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"stopgate/agent/event"
+)
+
+// ID is an event's or a machine's id.
+type ID = pgtype.UUID
+
+// Batch is an upload whose every value has been checked.
+type Batch struct {
+	// Person and Token identify the sender.
+	Person, Token int64
+	MachineID     ID
+	Machine       event.Machine
+	Received      time.Time
+	Events        []Event
+	// Refused holds a word from a fixed list for each event that was left out.
+	Refused []string
+}
+
+// Event is a checked event. Its Model is canonical, and its Time is plausible.
+type Event struct {
+	event.Event
+	// Key and StopKey are ID and Stop, decoded.
+	Key, StopKey ID
+	// WrongClock says that Time was replaced by the time of arrival.
+	WrongClock bool
+	// Raw is the event as it was sent.
+	Raw []byte
+	// Unknown says that Raw holds something which Event does not.
+	Unknown bool
+}
+
+// origin is what events and requests have in common.
+type origin struct {
+	id                                       ID
+	time, received                           time.Time
+	wrongClock                               bool
+	person, machine, session, project, model int64
+	raw                                      pgtype.Text
+}
+
+var originColumns = strings.Fields("id time received_at wrong_clock person_id machine_id session_id project_id model_id raw")
+
+func (o *origin) values(more ...any) []any {
+	values := make([]any, 0, len(originColumns)+len(more))
+	return append(append(values, o.id, o.time, o.received, o.wrongClock, o.person, o.machine, o.session, o.project, o.model, o.raw), more...)
+}
+
+// writer carries one batch through its transaction.
+type writer struct {
+	*Batch
+	tx                      pgx.Tx
+	machine                 int64
+	projects, models, rules names
+	sessions                map[string]int64
+	sums                    sums
+	// last holds the statements whose results nothing waits for.
+	last pgx.Batch
+}
+
+// Ingest stores a batch and adds it to the rollups, all or nothing. An event
+// that is already stored changes nothing, except that a request's counts can grow.
+// It fails with [ErrForeignMachine] if the machine is another person's.
+func (s *Store) Ingest(ctx context.Context, batch *Batch) error {
+	err := s.Write(ctx, func(tx pgx.Tx) error {
+		return (&writer{Batch: batch, tx: tx, sums: sums{}}).write(ctx)
+	})
+	if err != nil {
+		return fmt.Errorf("store a batch: %w", err)
+	}
+	return nil
+}
+
+func (w *writer) write(ctx context.Context) error {
+	if err := w.saveMachine(ctx); err != nil {
+		return err
+	}
+	fresh, again, err := w.sift(ctx)
+	if err != nil {
+		return err
+	}
+	if err := w.resolveNames(ctx, fresh, again); err != nil {
+		return err
+	}
+	if err := w.saveSessions(ctx, fresh); err != nil {
+		return err
+	}
+	if err := w.saveRequests(ctx, fresh, again); err != nil {
+		return err
+	}
+	if err := w.saveEvents(ctx, fresh); err != nil {
+		return err
+	}
+	for _, reason := range w.Refused {
+		w.sums.total(0, true, MetricRefused, reason)
+	}
+	w.sums.queue(&w.last)
+	if err := w.tx.SendBatch(ctx, &w.last).Close(); err != nil {
+		return fmt.Errorf("add to the rollups: %w", err)
+	}
+	return nil
+}
+
+// sift returns the events that were never seen, and the later sightings of requests.
+func (w *writer) sift(ctx context.Context) (fresh, again []*Event, err error) {
+	var all, events, requests []ID
+	for i := range w.Events {
+		e := &w.Events[i]
+		if all = append(all, e.Key); e.Type == event.TypeRequest {
+			requests = append(requests, e.Key)
+		} else {
+			events = append(events, e.Key)
+		}
+	}
+	rows, _ := w.tx.Query(ctx, `
+		SELECT id FROM events WHERE id = ANY($1) UNION ALL
+		SELECT id FROM requests WHERE id = ANY($2) UNION ALL
+		SELECT id FROM forgotten WHERE id = ANY($3)`, events, requests, all)
+	seen := make(map[ID]bool, len(all))
+	var id ID
+	if _, err := pgx.ForEachRow(rows, []any{&id}, func() error { seen[id] = true; return nil }); err != nil {
+		return nil, nil, fmt.Errorf("look for duplicates: %w", err)
+	}
+	for i := range w.Events {
+		if e := &w.Events[i]; !seen[e.Key] {
+			seen[e.Key], fresh = true, append(fresh, e)
+		} else if e.Type == event.TypeRequest {
+			again = append(again, e)
+		}
+	}
+	return fresh, again, nil
+}
+
+func (w *writer) resolveNames(ctx context.Context, fresh, again []*Event) error {
+	for _, e := range fresh {
+		w.projects.want(e.Project)
+		w.models.want(e.Model)
+		for _, finding := range e.Findings {
+			w.rules.want(finding.Rule)
+		}
+		if e.Type == event.TypeRequest {
+			w.rules.want(e.Request.BlockedBy)
+		}
+	}
+	for _, e := range again {
+		w.rules.want(e.Request.BlockedBy)
+	}
+	if err := w.projects.resolve(ctx, w.tx, projects); err != nil {
+		return err
+	}
+	if err := w.models.resolve(ctx, w.tx, models); err != nil {
+		return err
+	}
+	return w.rules.resolve(ctx, w.tx, rules)
+}
+
+// origin returns a new event's common columns. They include its JSON if
+// keepRaw is set, or if they fall short of it.
+func (w *writer) origin(e *Event, keepRaw bool) origin {
+	o := origin{
+		id: e.Key, time: e.Time, received: w.Received, wrongClock: e.WrongClock, person: w.Person, machine: w.machine,
+		session: w.sessions[e.Session], project: w.projects.ids[e.Project], model: w.models.ids[e.Model],
+	}
+	if keepRaw || e.Unknown || e.WrongClock || w.projects.folded(e.Project) || w.models.folded(e.Model) {
+		o.raw = pgtype.Text{String: string(e.Raw), Valid: true}
+	}
+	return o
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"stopgate/agent/event"
+	"stopgate/agent/price"
+)
+
+type requestRow struct {
+	origin
+	rule     int64
+	fast, us bool
+	tokens   event.Tokens
+}
+
+var requestColumns = slices.Concat(originColumns, strings.Fields("rule_id fast us"), tokenColumns[1:])
+
+func (r *requestRow) above() int64 {
+	return int64(price.KeyOf("", r.tokens.Prompt(), false, false).Above)
+}
+
+// merge takes in one more sighting of a request. Its time, session and sender stay those of the first.
+func (w *writer) merge(r *requestRow, e *Event) {
+	r.tokens = r.tokens.Max(e.Request.Tokens)
+	r.fast, r.us = r.fast || e.Request.Fast, r.us || e.Request.US
+	r.rule = cmp.Or(r.rule, w.rules.ids[e.Request.BlockedBy])
+}
+
+func (w *writer) saveRequests(ctx context.Context, fresh, again []*Event) error {
+	var added []*requestRow
+	byID := make(map[ID]*requestRow, len(fresh))
+	for _, e := range fresh {
+		if e.Type == event.TypeRequest {
+			r := &requestRow{origin: w.origin(e, w.rules.folded(e.Request.BlockedBy))}
+			w.merge(r, e)
+			byID[e.Key], added = r, append(added, r)
+		}
+	}
+	stored, err := w.storedRequests(ctx, again)
+	if err != nil {
+		return err
+	}
+	for _, r := range stored {
+		byID[r.id] = &r
+	}
+	for _, e := range again {
+		if r := byID[e.Key]; r != nil { // A forgotten request has no row to raise.
+			w.merge(r, e)
+		}
+	}
+	w.raise(stored, byID)
+	rows := make([][]any, len(added))
+	for i, r := range added {
+		t := r.tokens
+		rows[i] = r.values(r.rule, r.fast, r.us, t.Input, t.Output, t.CacheRead, t.CacheWrite5m, t.CacheWrite1h)
+		w.sums.countRequest(r, 1)
+		w.sums.totalArrival(&r.origin, event.TypeRequest)
+		w.sums.totalTokens(r, nil, w.Received)
+	}
+	return copyRows(ctx, w.tx, "requests", requestColumns, rows)
+}
+
+func (w *writer) storedRequests(ctx context.Context, events []*Event) ([]requestRow, error) {
+	if len(events) == 0 {
+		return nil, nil
+	}
+	ids := make([]ID, len(events))
+	for i, e := range events {
+		ids[i] = e.Key
+	}
+	rows, _ := w.tx.Query(ctx, `SELECT `+list(requestColumns)+` FROM requests WHERE id = ANY($1)`, ids)
+	stored, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r requestRow, err error) {
+		t := &r.tokens
+		err = row.Scan(&r.id, &r.time, &r.received, &r.wrongClock, &r.person, &r.machine, &r.session, &r.project, &r.model, &r.raw,
+			&r.rule, &r.fast, &r.us, &t.Input, &t.Output, &t.CacheRead, &t.CacheWrite5m, &t.CacheWrite1h)
+		return r, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read stored requests: %w", err)
+	}
+	return stored, nil
+}
+
+// raise updates the stored requests that have grown. Each leaves the rollups
+// whole and comes back, because growing can move it to another price.
+func (w *writer) raise(stored []requestRow, byID map[ID]*requestRow) {
+	for _, before := range stored {
+		r := byID[before.id]
+		if *r == before {
+			continue
+		}
+		w.sums.countRequest(&before, -1)
+		w.sums.countRequest(r, 1)
+		w.sums.totalTokens(r, &before, w.Received)
+		t := r.tokens
+		w.last.Queue(`
+			UPDATE requests SET rule_id = $2, fast = $3, us = $4,
+				input = $5, output = $6, cache_read = $7, cache_write_5m = $8, cache_write_1h = $9
+			WHERE id = $1`, r.id, r.rule, r.fast, r.us, t.Input, t.Output, t.CacheRead, t.CacheWrite5m, t.CacheWrite1h)
+	}
+}

@@ -1,0 +1,147 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// rollup describes a table of sums, to which a batch adds its differences.
+type rollup struct {
+	table string
+	// numbers and texts are the key columns, in the order of a [key]'s arrays.
+	numbers, texts []string
+	values         []string
+	// timed marks a family of three tables, whose numbers start with bucket and person_id.
+	timed bool
+}
+
+// key identifies a row of a rollup. Times are in Unix seconds, and booleans are 0 or 1.
+type key struct {
+	numbers [8]int64
+	texts   [3]string
+}
+
+func keyOf(numbers ...int64) (k key) {
+	copy(k.numbers[:], numbers)
+	return k
+}
+
+func (k key) with(texts ...string) key {
+	copy(k.texts[:], texts)
+	return k
+}
+
+func bit(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// sums holds what one batch adds to each rollup.
+type sums map[*rollup]map[key][]int64
+
+// add adds values to a row, from its first value column on.
+func (s sums) add(r *rollup, k key, values ...int64) {
+	if s[r] == nil {
+		s[r] = map[key][]int64{}
+	}
+	row := s[r][k]
+	if row == nil {
+		row = make([]int64, len(r.values))
+		s[r][k] = row
+	}
+	for i, value := range values {
+		row[i] += value
+	}
+}
+
+// queue adds one statement for each rollup that has changed.
+func (s sums) queue(batch *pgx.Batch) {
+	for r, rows := range s {
+		numbers, texts, values := make([][]int64, len(r.numbers)), make([][]string, len(r.texts)), make([][]int64, len(r.values))
+		for k, row := range rows {
+			for i := range numbers {
+				numbers[i] = append(numbers[i], k.numbers[i])
+			}
+			for i := range texts {
+				texts[i] = append(texts[i], k.texts[i])
+			}
+			for i := range values {
+				values[i] = append(values[i], row[i])
+			}
+		}
+		batch.Queue(r.addition(), slices.Concat(anys(numbers), anys(texts), anys(values))...)
+	}
+}
+
+func anys[T any](items []T) []any {
+	all := make([]any, len(items))
+	for i, item := range items {
+		all[i] = item
+	}
+	return all
+}
+
+func (r *rollup) keys() []string { return slices.Concat(r.numbers, r.texts) }
+
+// addition returns the statement that takes one array a column and adds their rows to the rollup.
+func (r *rollup) addition() string {
+	columns := append(r.keys(), r.values...)
+	var arrays, typed []string
+	for i, column := range columns {
+		kind := "bigint"
+		if slices.Contains(r.texts, column) {
+			kind = "text"
+		}
+		arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, kind))
+		switch column {
+		case "bucket":
+			column = "to_timestamp(bucket) AS bucket"
+		case "fast", "us", "prompt":
+			column += " <> 0 AS " + column
+		}
+		typed = append(typed, column)
+	}
+	with := fmt.Sprintf("WITH delta AS (SELECT %s FROM unnest(%s) AS u (%s))", list(typed), list(arrays), list(columns))
+	whole := "SELECT " + list(columns) + " FROM delta"
+	if !r.timed {
+		return with + " " + r.upsert("", whole)
+	}
+	return fmt.Sprintf("%s, quarters AS (%s), days AS (%s) %s", with, r.upsert("_quarter", whole),
+		r.upsert("_daily", r.days("delta", "person_id")), r.upsert("_team", r.days("delta", "0")))
+}
+
+// rebuildDays returns the statements that replace a family's daily tables.
+func (r *rollup) rebuildDays() string {
+	return fmt.Sprintf("DELETE FROM %s_daily; DELETE FROM %[1]s_team; %s; %s", r.table,
+		r.upsert("_daily", r.days(r.table+"_quarter", "person_id")), r.upsert("_team", r.days(r.table+"_daily", "0")))
+}
+
+// days returns a query that sums source by day in the team's zone.
+func (r *rollup) days(source, person string) string {
+	columns := r.keys()
+	columns[0], columns[1] = "date_trunc('day', bucket, (SELECT zone FROM team))", person
+	var positions []string
+	for i := range columns {
+		positions = append(positions, fmt.Sprint(i+1))
+	}
+	for _, value := range r.values {
+		columns = append(columns, "sum("+value+")")
+	}
+	return fmt.Sprintf("SELECT %s FROM %s GROUP BY %s", list(columns), source, list(positions))
+}
+
+func (r *rollup) upsert(suffix, query string) string {
+	var sets []string
+	for _, value := range r.values {
+		sets = append(sets, fmt.Sprintf("%s = t.%[1]s + excluded.%[1]s", value))
+	}
+	return fmt.Sprintf("INSERT INTO %s%s AS t (%s, %s) %s ON CONFLICT (%[3]s) DO UPDATE SET %[6]s",
+		r.table, suffix, list(r.keys()), list(r.values), query, list(sets))
+}
+
+func list(items []string) string { return strings.Join(items, ", ") }

@@ -1,0 +1,77 @@
+// Package store owns the database: its pool, its schema, and the writing of events.
+//
+// Nothing here outlives a transaction, neither a lock nor a prepared statement
+// nor a cache, so any number of servers can share a database, also through PgBouncer.
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	// defaultConnections leaves room for pages beside ingest; pool_max_conns in the URL overrides it.
+	defaultConnections = 12
+	// connectTimeout turns a database that does not answer into an error.
+	connectTimeout = 5 * time.Second
+	// maxWriters is one transaction at work and one ready to follow it. More would only take connections from readers.
+	maxWriters = 2
+	// writerLock is the advisory lock of whoever changes the schema, events or rollups. It spells "stopgate".
+	writerLock = 0x73746f7067617465
+)
+
+// Store is a migrated database. It is safe for concurrent use.
+type Store struct {
+	*pgxpool.Pool
+	writers chan struct{}
+}
+
+// Open connects to a database and brings its schema up to date.
+func Open(ctx context.Context, url string) (*Store, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("read the database URL: %w", err)
+	}
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = defaultConnections
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("connect to the database: %w", err)
+	}
+	s := &Store{pool, make(chan struct{}, maxWriters)}
+	if err := s.migrate(ctx); err != nil {
+		pool.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Write runs change in a transaction as the database's only writer.
+// Everything that alters events, requests or rollups goes through it.
+func (s *Store) Write(ctx context.Context, change func(pgx.Tx) error) error {
+	select {
+	case s.writers <- struct{}{}:
+		defer func() { <-s.writers }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// Each statement must see what the previous writer committed, whatever the database's default.
+	return pgx.BeginTxFunc(ctx, s, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		// The timeout frees the lock if this server freezes or loses its network.
+		const lock = `SELECT set_config('idle_in_transaction_session_timeout', '30s', true), pg_advisory_xact_lock($1)`
+		if _, err := tx.Exec(ctx, lock, int64(writerLock)); err != nil {
+			return fmt.Errorf("take the writer's lock: %w", err)
+		}
+		return change(tx)
+	})
+}
