@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"stopgate/server/auth"
+	"stopgate/server/postgres"
+	"stopgate/server/store"
+)
+
+// settings are the flags that every command takes.
+type settings struct {
+	databaseURL, dataDir, postgresBin string
+	logLevel, logFormat               string
+	log                               *slog.Logger
+}
+
+func (s *settings) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&s.databaseURL, "database-url", "", "an existing Postgres database; without it, a private one runs in --data-dir")
+	flags.StringVar(&s.dataDir, "data-dir", postgres.DefaultDir(), "where the private Postgres keeps its data")
+	flags.StringVar(&s.postgresBin, "postgres-bin", "", "the directory of postgres and initdb (default: search for them)")
+	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info, warn or error")
+	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")
+}
+
+func (s *settings) openLog(w io.Writer) error {
+	var level slog.Level
+	if level.UnmarshalText([]byte(s.logLevel)) != nil {
+		return fmt.Errorf("--log-level is %q, and must be debug, info, warn or error", s.logLevel)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); s.logFormat {
+	case "text":
+		s.log = slog.New(slog.NewTextHandler(w, options))
+	case "json":
+		s.log = slog.New(slog.NewJSONHandler(w, options))
+	default:
+		return fmt.Errorf("--log-format is %q, and must be text or json", s.logFormat)
+	}
+	return nil
+}
+
+// withStore calls use with the database open. If that is the private one, start is [postgres.Serve] or [postgres.Borrow].
+func (s *settings) withStore(ctx context.Context, start func(context.Context, postgres.Config) (*postgres.Server, error), use func(*store.Store) error) error {
+	url := s.databaseURL
+	if url == "" {
+		private, err := start(ctx, postgres.Config{Dir: s.dataDir, Bin: s.postgresBin, Log: s.log})
+		if err != nil {
+			return err
+		}
+		defer private.Stop()
+		url = private.URL("postgres")
+	}
+	db, err := store.Open(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return use(db)
+}
+
+// withAuth makes the body of a command that works on people and credentials, with or without a running server.
+func (s *settings) withAuth(use func(*cobra.Command, []string, *auth.Service) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		return s.withStore(cmd.Context(), postgres.Borrow, func(db *store.Store) error {
+			return use(cmd, args, &auth.Service{DB: db, Log: s.log})
+		})
+	}
+}

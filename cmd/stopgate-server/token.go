@@ -1,0 +1,101 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"stopgate/server/auth"
+)
+
+func tokenCommand(shared *settings) *cobra.Command {
+	cmd := &cobra.Command{Use: "token", Short: "Create, list and revoke API tokens", Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // Without it, cobra takes a mistyped subcommand for success.
+	cmd.AddCommand(tokenCreateCommand(shared), tokenListCommand(shared), tokenRevokeCommand(shared))
+	return cmd
+}
+
+func tokenCreateCommand(shared *settings) *cobra.Command {
+	var email, scope string
+	cmd := &cobra.Command{
+		Use:     "create --user EMAIL --scope ship|read",
+		Short:   "Print a new token, creating its user if need be",
+		Example: "  stopgate-server token create --user dev@example.com --scope ship",
+		Args:    cobra.NoArgs,
+		PreRunE: func(*cobra.Command, []string) error {
+			if scope != string(auth.Ship) && scope != string(auth.Read) {
+				return fmt.Errorf("--scope is %q, and must be ship or read", scope)
+			}
+			return nil
+		},
+		RunE: shared.withAuth(func(cmd *cobra.Command, _ []string, people *auth.Service) error {
+			user, err := people.EnsureUser(cmd.Context(), email)
+			if err != nil {
+				return err
+			}
+			token, err := people.CreateToken(cmd.Context(), user, auth.Scope(scope))
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), token)
+			return err
+		}),
+	}
+	cmd.Flags().StringVar(&email, "user", "", "the owner's e-mail address")
+	cmd.Flags().StringVar(&scope, "scope", "", "ship to send events, or read for the API and /metrics")
+	cobra.CheckErr(cmd.MarkFlagRequired("user"))
+	return cmd
+}
+
+func tokenListCommand(shared *settings) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List tokens, without their secrets",
+		Args:  cobra.NoArgs,
+		RunE: shared.withAuth(func(cmd *cobra.Command, _ []string, people *auth.Service) error {
+			tokens, err := people.Tokens(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return json.NewEncoder(cmd.OutOrStdout()).Encode(tokens)
+			}
+			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			_, _ = fmt.Fprintln(table, "ID\tUSER\tSCOPE\tCREATED\tLAST USED\tREVOKED") // Flush reports errors.
+			for _, t := range tokens {
+				_, _ = fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\n", t.ID, t.User, t.Scope, when(&t.CreatedAt), when(t.UsedAt), when(t.RevokedAt))
+			}
+			return table.Flush()
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func when(t *time.Time) string {
+	if t == nil {
+		return "-"
+	}
+	return t.Format("2006-01-02 15:04 MST")
+}
+
+func tokenRevokeCommand(shared *settings) *cobra.Command {
+	return &cobra.Command{
+		Use:   "revoke ID",
+		Short: "Revoke a token, by its id in `token list`",
+		Args:  cobra.ExactArgs(1),
+		RunE: shared.withAuth(func(cmd *cobra.Command, args []string, people *auth.Service) error {
+			id, err := strconv.ParseInt(args[0], 10, 64)
+			if err != nil {
+				return errors.New("the id must be a number from `stopgate-server token list`")
+			}
+			return people.RevokeToken(cmd.Context(), id)
+		}),
+	}
+}

@@ -1,0 +1,66 @@
+// Package web serves the dashboard: server-rendered pages and their embedded assets.
+package web
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/a-h/templ"
+	"github.com/go-chi/chi/v5"
+
+	"stopgate/server/auth"
+	"stopgate/server/report"
+	"stopgate/server/store"
+)
+
+//go:generate go tool templ generate
+
+// maxFormBytes is far above any form on these pages.
+const maxFormBytes = 64 << 10
+
+// Handler answers browsers.
+type Handler struct {
+	DB   *store.Store
+	Auth *auth.Service
+	Log  *slog.Logger
+	Now  func() time.Time
+}
+
+// Mount adds the routes.
+func (h *Handler) Mount(r chi.Router) {
+	r.Get("/static/*", serveAsset)
+	h.mountSignIn(r)
+	signedIn := r.With(h.Auth.RequireSession)
+	signedIn.Get("/", h.handle(h.overview))
+}
+
+// handle makes a page's error into an error page.
+func (h *Handler) handle(page func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		err := page(w, r)
+		_, badFilter := errors.AsType[*report.FilterError](err)
+		switch {
+		case err == nil:
+		case badFilter:
+			render(w, r, http.StatusBadRequest, errorPage("That filter does not work", err.Error()))
+		case errors.Is(err, report.ErrForbidden):
+			render(w, r, http.StatusForbidden, errorPage("Not for this account", err.Error()))
+		default:
+			h.Log.Error("page failed", "path", r.URL.Path, "error", err)
+			render(w, r, http.StatusServiceUnavailable, errorPage("The database did not answer", "Try again shortly. The server's log has the cause."))
+		}
+	}
+}
+
+func render(w http.ResponseWriter, r *http.Request, status int, page templ.Component) {
+	templ.Handler(page, templ.WithStatus(status)).ServeHTTP(w, r)
+}
+
+// view opens what the request's filter selects, as the signed-in user may see it.
+func (h *Handler) view(r *http.Request) (*report.View, error) {
+	caller := auth.From(r.Context())
+	return report.Open(r.Context(), h.DB, report.Viewer{ID: caller.ID, Email: caller.Email, Admin: caller.Role == auth.Admin}, r.URL.Query())
+}
