@@ -1,0 +1,236 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"stopgate/agent/shell"
+)
+
+// sightings fold the signals of one command, in order.
+type sightings struct {
+	failure     signal // the strongest sign of failure that still stands
+	failureLine string
+	failedKinds Kind
+	success     string // the latest summary of success
+	empty       string // the latest summary of no tests
+	missing     string
+	kinds       Kind // what was seen to run
+	family      family
+	passed      int
+	counted     int  // a count given ahead of the summary
+	summaries   int  // of tests
+	spoke       bool // it printed something that shows it ran
+	tested      bool // some test passed
+	endsWell    bool // its last summary is not one of failure
+}
+
+func (s *sightings) failed() bool {
+	return s.failure.sense == fails || s.failure.sense == faults || s.failure.sense == crashes
+}
+
+// add folds in one signal. onlyTests says that the command runs nothing but
+// tests, so a diagnostic before a pass was printed by one of them.
+func (s *sightings) add(sig signal, line string, onlyTests bool) {
+	if sig.kinds == Test || sig.kinds == Lint || sig.kinds&Lint == 0 && sig.kinds != Run {
+		s.kinds |= sig.kinds
+	}
+	if s.family == anyFamily {
+		s.family = sig.family
+	}
+	s.spoke = s.spoke || sig.kinds != 0 && sig.kinds != static && sig.sense <= fails || sig.kinds == Lint
+	switch sig.sense {
+	case progress:
+		s.tested = s.tested || sig.kinds == Test
+		s.counted += sig.passed
+	case passes:
+		s.pass(sig, line, onlyTests)
+	case noTests:
+		s.empty = line
+		s.summaries++
+	case missing:
+		s.missing = line
+	case fails, faults, crashes, errs:
+		if sig.sense <= faults {
+			s.failedKinds |= sig.kinds
+			s.passed += sig.passed
+			s.endsWell = s.endsWell && sig.sense != fails
+		}
+		// A count says more than the line of one failure.
+		if s.failure.sense == nothing || sig.sense < s.failure.sense || sig.sense == s.failure.sense && (sig.last && sig.family == anyFamily || sig.sense == crashes) {
+			s.failure, s.failureLine = sig, line
+		}
+	}
+}
+
+func (s *sightings) pass(sig signal, line string, onlyTests bool) {
+	tests := sig.kinds == Test || line == "OK" && s.counted > 0
+	if tests || !s.tested {
+		s.success = line
+	}
+	if tests {
+		s.tested, s.endsWell = true, true
+		s.passed += sig.passed
+		s.summaries++
+		if s.missing = ""; sig.passed == 0 {
+			s.passed, s.counted = s.passed+s.counted, 0
+		}
+	}
+	cleared := s.failure.sense >= crashes && (tests || sig.kinds == 0 && line != "OK") ||
+		s.failure.sense == faults && tests && !sig.nested && (onlyTests || s.failedKinds == Test) && (s.failure.kinds != Test || sig.passed > 0 || sig.kinds == 0)
+	if cleared {
+		s.failure, s.failureLine, s.failedKinds = signal{}, "", 0
+	}
+}
+
+// listens reports whether a step's output is read for signals.
+func (r *run) listens() bool {
+	return r.step.Role == Check && !r.step.CI || r.step.Role == Commit || r.step.Role == Opaque
+}
+
+// accepts reports whether the step could have printed the signal.
+func (s *Step) accepts(sig signal) bool {
+	switch {
+	case s.Role != Check:
+		return true
+	case s.task == "" && s.family != anyFamily && sig.family != anyFamily && s.family != sig.family:
+		return false
+	case sig.kinds == 0 || s.Vague || sig.kinds&s.Kinds != 0:
+		return true
+	}
+	// Anything that runs code may have to compile it first.
+	return sig.kinds&Build != 0 && sig.kinds&Test == 0 && sig.sense != passes
+}
+
+// attribute gives each signal to a command. Commands print in order, so the
+// owner is the first that fits, from the owner of the last telling signal on.
+func (t *trial) attribute() {
+	var listeners []int
+	for i := range t.runs {
+		if r := &t.runs[i]; r.listens() && (r.flow.To == shell.Shown || t.commands[i].Stderr.To == shell.Shown) {
+			listeners = append(listeners, i)
+		}
+	}
+	for n, line := range t.lines {
+		for len(listeners) > 0 && t.runs[listeners[0]].to <= n {
+			listeners = listeners[1:]
+		}
+		open := 0
+		for open < len(listeners) && t.runs[listeners[open]].from <= n {
+			open++
+		}
+		if line == "" || open == 0 {
+			continue
+		}
+		if at := t.banner(line, listeners[:open]); at >= 0 {
+			listeners = listeners[at:]
+			continue
+		}
+		sig := readSignal(line)
+		if sig.sense == nothing {
+			continue
+		}
+		at := t.owner(sig, line, listeners[:open])
+		if at < 0 {
+			continue
+		}
+		r := &t.runs[listeners[at]]
+		if r.crowded && (sig.nested && sig.sense == faults || sig.sense == errs) {
+			continue
+		}
+		r.seen.add(sig, line, r.step.Kinds == Test && r.seen.kinds&Lint == 0)
+		if sig.kinds == Test && sig.sense > progress && sig.sense <= fails {
+			listeners = listeners[at:]
+			r.ended = sig.last || sig.sense != fails && r.step.countsPackages(r.seen.summaries)
+		}
+	}
+}
+
+// countsPackages reports whether "go test" has reported on every package that it names.
+func (s *Step) countsPackages(reported int) bool {
+	if s.Tool != "go test" {
+		return false
+	}
+	packages := 0
+	for _, arg := range s.command().Args() {
+		if strings.HasSuffix(arg, "...") {
+			return false
+		}
+		if strings.HasPrefix(arg, ".") {
+			packages++
+		}
+	}
+	return reported >= packages
+}
+
+// owner returns the position among candidates of the signal's command, or -1.
+func (t *trial) owner(sig signal, line string, candidates []int) int {
+	best, bestRank := -1, 0
+	for at, i := range candidates {
+		r := &t.runs[i]
+		rank := 0
+		switch accepts := r.step.accepts(sig); {
+		case sig.sense == missing && strings.Contains(line, "not found") && strings.Contains(line, t.commands[i].Name()):
+			rank = 5
+		case sig.sense == missing && strings.Contains(line, "command not found") && r.step.task == "":
+		case accepts && r.step.Role == Check && !r.ended:
+			rank = 4
+		case accepts && r.step.Role == Check:
+			rank = 3
+		case accepts, r.step.task != "": // a task may do more than its name says
+			rank = 2
+		case r.step.Kinds == Run && sig.sense != passes && sig.sense != progress:
+		case r.step.Kinds == Run:
+			rank = 1
+		}
+		if rank > bestRank || rank == 3 && bestRank == 3 {
+			best, bestRank = at, rank
+		}
+	}
+	return best
+}
+
+// maxBanners is how many of a task runner's announcements are parsed in one output.
+const maxBanners = 24
+
+// banner reads the line by which a task runner announces a script or a command:
+// "> app@1.0.0 lint", "> eslint .", "$ tsc", "[lint] $ go vet". It returns the
+// position among candidates of the task that it belongs to, or -1.
+func (t *trial) banner(line string, candidates []int) int {
+	if line[0] == '[' {
+		_, line, _ = strings.Cut(line, "] ")
+	}
+	at := slices.IndexFunc(candidates, func(i int) bool { return t.runs[i].step.task != "" || t.runs[i].step.Role == Commit })
+	if at < 0 || t.banners == maxBanners {
+		return -1
+	}
+	if strings.HasPrefix(line, "> ") || strings.HasPrefix(line, "$ ") {
+		line = line[2:]
+	} else if first, _, _ := strings.Cut(line, " "); !strings.HasPrefix(t.runs[candidates[at]].step.Tool, "make") || !shell.OneOf(first, recipePrograms) {
+		return -1
+	}
+	if fields := strings.Fields(line); len(fields) > 1 && strings.LastIndexByte(fields[0], '@') > 0 {
+		if named := slices.IndexFunc(candidates, func(i int) bool { return t.runs[i].step.task == fields[1] }); named >= 0 {
+			t.runs[candidates[named]].seen.spoke = true
+			return named
+		}
+		return at
+	}
+	t.banners++
+	found := false
+	for _, step := range Read(line, "", Options{}) {
+		if step.Role == Check && step.Kinds&suite != 0 && !step.Vague {
+			// Of several tasks, it is the first whose name fits the tool.
+			at = max(at, slices.IndexFunc(candidates, func(i int) bool { return t.runs[i].step.task != "" && t.runs[i].step.Kinds&step.Kinds != 0 && !found }))
+			t.runs[candidates[at]].announced |= step.Kinds
+			found = true
+		}
+	}
+	if !found {
+		return -1
+	}
+	return at
+}
+
+// recipePrograms start the lines by which make shows a recipe that checks something.
+const recipePrograms = "go golangci-lint cargo npm npx pnpm yarn uv poetry python python3 pytest ruff mypy tsc eslint gcc cc g++ clang bundle mix dotnet swift shellcheck"
