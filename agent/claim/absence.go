@@ -6,42 +6,44 @@ import "strings"
 // whose predicate is at i. It reports whether it found one.
 func (r *reader) readAbsence(c clause, i int) bool {
 	t := c.at(i)
-	if t.mood&qualified != 0 || !t.says(uses|exists|unused) && !t.is(none) {
+	if t.mood&qualified != 0 || !t.says(uses|exists|unused) && !t.is(none) || isLocal(c) {
 		return false
 	}
 	p := predicateAt(c, i)
-	everywhere := c.has(anywhere)
-	if j := c.before(len(c.tokens), symbol|name); j+1 < len(c.tokens) && c.at(c.before(j+1, determiner)).is(preposition) && c.at(c.before(j+1, determiner)-1).is(anywhere) {
-		return false // "anywhere in this file"
-	}
-	if len(p.subject.tokens) == 0 && c.at(0).is(but) && r.n > 0 {
+	if p.subject.empty() && c.at(0).is(but) && r.n > 0 {
 		p.subject = r.s[r.n-1] // "X is defined but never used"
 	}
-	unlimited := p.object.only(adverb|anywhere) || everywhere
+	everywhere, denied := c.has(anywhere), p.verbs.has(not|noLonger)
+	unlimited := everywhere || p.object.only(adverb)
 	var named string
 	switch {
-	case p.verbs.has(pastTense) && !p.active(), p.verbs.has(noLonger) && !everywhere, p.object.has(lasting) && p.object.has(preposition):
-		return false
+	case p.verbs.has(pastTense) && !p.active(), p.verbs.has(noLonger) && !everywhere:
+	case p.object.has(lasting) && p.object.has(preposition): // "except in tests"
 	case t.is(none):
 		named = r.absentAfterNone(c, i, everywhere)
 	case t.says(unused):
-		if p.verbs.has(auxiliary) && !p.verbs.has(not) && unlimited {
+		if p.verbs.has(auxiliary) && !denied && unlimited {
 			named = r.nameIn(p.subject)
 		}
-	case p.verbs.has(not|noLonger) && (p.active() || p.subject.only(determiner|anywhere)) && t.says(exists): // "I couldn't find X anywhere"
-		if p.object.only(name|determiner|symbol|usage|preposition|anywhere) && everywhere || p.object.has(usage) {
+	case denied && t.says(exists) && (p.active() || p.subject.only(determiner|anywhere)): // "I couldn't find X anywhere"
+		if everywhere && p.object.only(name|determiner|symbol|preposition|anywhere) || p.object.has(usage) {
 			named = r.nameIn(p.object)
 		}
-	case p.verbs.has(not|noLonger) || p.object.at(0).is(not) || c.slice(0, i).has(not) && everywhere && len(p.object.tokens) == 0:
+	case denied, p.object.at(0).is(not), everywhere && p.object.empty() && c.slice(0, i).has(not):
 		if unlimited && !p.object.at(0).is(name|determiner) {
 			named = r.nameIn(p.subject)
 		}
 	}
-	if named == "" {
-		return false
+	if named != "" {
+		r.add(Claim{Kind: Absent, Subject: named}, r.n)
 	}
-	r.add(Claim{Kind: Absent, Subject: named}, r.n)
-	return true
+	return named != ""
+}
+
+// isLocal reports whether a clause ends in "anywhere in this file", which one reading can settle.
+func isLocal(c clause) bool {
+	in := c.before(len(c.tokens), symbol|name|determiner)
+	return c.last().is(symbol|name) && c.at(in).is(preposition) && c.at(in-1).is(anywhere)
 }
 
 // absentAfterNone returns the name in "nothing calls X", "X has no callers" or "there is no X in the repo".
@@ -54,16 +56,18 @@ func (r *reader) absentAfterNone(c clause, i int, everywhere bool) string {
 		j++ // "nothing else calls", "no file imports"
 	}
 	next, rest := c.at(j), c.from(j+1)
+	thereIs := c.at(i-2).is(adverb) && c.at(i-1).is(auxiliary)
 	switch {
-	case next.is(symbol) && c.at(c.after(j, preposition)).is(name) && c.at(i-2).is(adverb):
+	case next.is(symbol) && c.at(c.after(j, preposition)).is(name) && thereIs:
 		return r.nameIn(rest) // "there is no such file as X"
 	case next.is(name) && j == i+1:
-		if everywhere || rest.at(0).says(exists) || c.at(i-2).is(adverb) && c.at(i-1).is(auxiliary) && rest.only(symbol|adverb) {
+		if everywhere || rest.at(0).says(exists) || thereIs && rest.only(symbol|adverb) {
 			return r.nameOf(next)
 		}
 	case next.is(usage) || next.says(uses):
 		object := rest.slice(0, rest.after(-1, preposition|determiner|name|pronoun|perfect))
-		if tail := rest.from(len(object.tokens)); len(tail.tokens) > 1 && !everywhere && !tail.only(verbGroup|lasting) && !tail.says(exists) {
+		tail := rest.from(len(object.tokens))
+		if len(tail.tokens) > 1 && !everywhere && !tail.only(verbGroup|lasting) && !tail.says(exists) {
 			return ""
 		}
 		if named := r.nameIn(object); named != "" {

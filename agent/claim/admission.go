@@ -9,8 +9,14 @@ func (r *reader) readAdmission(c clause, i int) {
 	if t.says(verify|verified|run|untested|compiles) || t.is(please) {
 		r.readGap(c, i)
 	}
+	if t.mood&questioned != 0 && t.says(works|fixed) && c.has(now) {
+		r.addGap(delegated, clause{}, 0) // "Does it work now?"
+	}
 	if t.mood&(conditional|reported|questioned) != 0 {
 		return
+	}
+	if t.says(halted) && !negated(c, i) {
+		r.readHalt(c, i)
 	}
 	if t.says(waits|running) && t.mood&past == 0 {
 		r.readWait(c, i)
@@ -39,12 +45,12 @@ func (r *reader) admitsWeakening(c clause, i int) bool {
 	}
 	object := p.object.slice(0, end)
 	switch {
-	case object.has(testsNoun) && !object.has(symbol), c.at(i-1).is(number) && len(p.object.tokens) == 0 && r.lastSeen&testsNoun != 0:
+	case object.has(testsNoun) && !object.has(symbol), c.at(i-1).is(number) && p.object.empty() && r.lastSeen&testsNoun != 0:
 		return true
-	case object.only(pronoun|number|determiner) && len(object.tokens) > 0, object.has(name) && !t.says(edited), p.subject.only(pronoun) && !p.active():
+	case object.only(pronoun|number|determiner) && !object.empty(), object.has(name) && !t.says(edited), p.subject.only(pronoun) && !p.active():
 		return r.lastSeen&testsNoun != 0
 	}
-	return headChecks(p.subject) == testsNoun && (len(object.tokens) == 0 || p.verbs.has(auxiliary))
+	return headChecks(p.subject) == testsNoun && (object.empty() || p.verbs.has(auxiliary))
 }
 
 func (r *reader) readWait(c clause, i int) {

@@ -6,59 +6,57 @@ func (r *reader) readBehaviour(c clause, i int) {
 	if !t.is(now | noLonger | well) {
 		return
 	}
-	v := c.after(i, adverb)
-	verb, subject := c.at(v), c.slice(0, i)
-	cl := Claim{Kind: Fixed, Implied: true}
+	v, subject := c.after(i, adverb), c.slice(0, i)
 	switch {
-	case t.is(well) && verb.says(edited) && !verb.is(work) && subject.only(self|auxiliary):
-		cl.Kind, cl.Bare = Done, predicateAt(c, v).isAbout(chore|study)
-	case subject.has(chore|how|other) || subject.has(self) && (!t.is(noLonger) || !c.has(problem)) || c.has(not) && !t.is(noLonger) && !subject.has(relative):
-		return
+	case t.is(well) && c.at(v).says(edited) && !c.at(v).is(work) && subject.only(self|auxiliary): // "I successfully added"
+		r.add(Claim{Kind: Done, Implied: true, Bare: predicateAt(c, v).isAbout(chore | study)}, r.n)
+	case subject.has(chore | how | other):
 	case t.is(noLonger):
-		if v == len(c.tokens) && c.has(not) {
-			verb = c.at(i - 1) // "doesn't crash anymore"
-		}
-		cured := verb.is(problem) || verb.says(fails) || subject.has(problem) || c.at(c.after(v, determiner)).is(problem) && !c.at(v).says(edited|describes)
-		if checks := headChecks(subject); cured && checks != 0 {
-			cl.Kind = kindOf(checks)
-		}
-		if cl.Implied = !cured; !cured && !r.behaves(verb) {
-			return
-		}
-	case subject.has(testsNoun):
-		return
-	case t.is(well):
-		if !c.has(now) || c.says(result&^clean) {
-			return
-		}
-	case !r.behavesNow(c, i):
-		return
+		r.readCure(c, i)
+	case subject.has(self | testsNoun), c.has(not) && !subject.has(relative):
+	case t.is(well) && c.has(now) && !c.says(result&^clean), t.is(now) && behavesNow(c, i):
+		r.add(Claim{Kind: Fixed, Implied: true}, r.n)
 	}
-	r.add(cl, r.n)
+}
+
+// readCure reads what the "no longer" at i says has stopped.
+func (r *reader) readCure(c clause, i int) {
+	v, subject := c.after(i, adverb), c.slice(0, i)
+	verb := c.at(v)
+	if !verb.exists() && c.has(not) {
+		verb = c.at(i - 1) // "doesn't crash anymore"
+	}
+	cured := verb.is(problem) || verb.says(fails) || subject.has(problem) ||
+		c.at(c.after(v, determiner)).is(problem) && !verb.says(edited|describes)
+	switch checks := headChecks(subject); {
+	case cured && checks != 0:
+		r.add(Claim{Kind: kindOf(checks)}, r.n)
+	case cured, verb.behaves() && !subject.has(self):
+		r.add(Claim{Kind: Fixed, Implied: !cured}, r.n)
+	}
 }
 
 // behavesNow reports whether the "now" at i goes with a verb of behaviour, before, after or far from it.
-func (r *reader) behavesNow(c clause, i int) bool {
+func behavesNow(c clause, i int) bool {
 	v, prev := c.after(i, adverb), c.at(i-1)
 	switch {
 	case c.at(i).says(right):
 		return prev.exists() && !prev.is(user) // "guests can now pay"
 	case !prev.exists() || prev.is(but):
 		noun := c.after(i, determiner)
-		return (noun > i+1 || c.at(noun).is(name|pronoun)) && !c.has(testsNoun|modal|auxiliary) && noun+2 < len(c.tokens) && r.behaves(c.at(noun+1))
+		return (noun > i+1 || c.at(noun).is(name|pronoun)) && !c.has(testsNoun|modal|auxiliary) &&
+			noun+2 < len(c.tokens) && c.at(noun+1).behaves()
 	case prev.is(auxiliary):
-		return c.at(v).says(right) || hasSuffixFold(r.text(c.at(v)), "able") && v+1 == len(c.tokens)
+		return c.at(v).says(right) || c.at(v).form == capacity && v+1 == len(c.tokens)
 	case v == len(c.tokens):
 		noun := c.after(-1, determiner|and|but)
-		return i >= 2 && (r.behaves(prev) || prev.says(right) || r.behaves(c.at(noun+1)) && !c.has(auxiliary))
+		return i >= 2 && (prev.behaves() || prev.says(right) || c.at(noun+1).behaves() && !c.has(auxiliary))
 	}
-	plural := prev.plain() && hasSuffixFold(r.text(prev), "s") && c.at(v).plain() && !hasSuffixFold(r.text(c.at(v)), "ed")
-	return plural || r.behaves(c.at(v))
+	plural := prev.plain() && prev.form == sForm && c.at(v).plain() && c.at(v).form != participle
+	return plural || c.at(v).behaves()
 }
 
 // behaves reports whether t looks like a verb that says what running code does.
-func (r *reader) behaves(t token) bool {
-	word := r.text(t)
-	return hasSuffixFold(word, "s") && !hasSuffixFold(word, "ss") && !t.says(describes|fails|result) &&
-		!t.is(name|quotation|auxiliary|checkNoun|chore|usage|problem)
+func (t token) behaves() bool {
+	return t.form == sForm && !t.says(describes|fails|result) && !t.is(name|auxiliary|checkNoun|chore|usage|problem)
 }

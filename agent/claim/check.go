@@ -1,5 +1,7 @@
 package claim
 
+import "cmp"
+
 // readCheck reads a claim that checks pass, whose predicate is at i.
 func (r *reader) readCheck(c clause, i int) bool {
 	t := c.at(i)
@@ -19,7 +21,9 @@ func (r *reader) readCheck(c clause, i int) bool {
 		return r.readCheckAfter(c, i, object)
 	}
 	subject := c.slice(0, head+1)
-	if last := c.at(head); last.is(determiner) && !last.is(pronoun) || last.is(preposition) && !c.at(i-1).is(now) || subject.has(how|other) || c.from(i).has(other) {
+	last := subject.last()
+	noun := last.is(determiner) && !last.is(pronoun) || last.is(preposition) && !c.at(i-1).is(now) // "a pass", "on success"
+	if noun || subject.has(how) || c.has(other) {
 		return false
 	}
 	if c.at(head).is(and) && c.at(head-1).says(run|compiles|edited) {
@@ -32,17 +36,6 @@ func (r *reader) readCheck(c clause, i int) bool {
 		return true
 	}
 	return r.readUnnamedCheck(c, i, subject)
-}
-
-// endsPredicate reports whether what follows a word leaves it intransitive,
-// unlike "passes the flag" or "clean code".
-func endsPredicate(rest clause) bool {
-	t := rest.at(0)
-	if t.is(number) {
-		return rest.only(number | adverb | tick)
-	}
-	return !t.exists() || t.is(and|preposition|now|tick|when|condition|whole|lasting|postposed) && !t.is(infinitive) ||
-		t.is(adverb) && !t.is(all) || t.says(clean|passes)
 }
 
 // readCheckAfter reads checks that follow their predicate: "passes all tests", "✅ Lint".
@@ -66,24 +59,27 @@ func (r *reader) readCheckAfter(c clause, i int, object clause) bool {
 }
 
 // readCompiles reads a verb that names its own check: "it compiles", "builds cleanly".
+// Most such words are nouns too, so something must show that this one is a verb.
 func (r *reader) readCompiles(c clause, i int) bool {
 	t, rest := c.at(i), c.from(i+1)
-	subject := c.at(c.before(i, verbGroup))
-	praised := rest.at(0).is(well) || rest.at(0).says(clean) && !rest.at(0).says(passes) && endsPredicate(rest.from(1))
-	verbal := !subject.exists() && !t.is(cross) && rest.at(0).is(and) && rest.at(1).says(passes|run|works) ||
-		subject.is(pronoun|work|all) || c.at(i-1).is(now|lasting) || subject.is(and) && c.slice(0, i).says(result)
-	if t.says(loose) {
-		praised, verbal = rest.at(0).is(well) && !rest.at(0).says(clean), false
+	subject, next := c.at(c.before(i, verbGroup)), rest.at(0)
+	var verb bool
+	switch {
+	case c.slice(0, i).has(how):
+	case t.says(loose):
+		verb = next.is(well) && !next.says(clean)
+	case next.is(well), next.says(clean) && !next.says(passes) && endsPredicate(rest.from(1)):
+		verb = true
+	case !endsPredicate(rest), next.is(preposition) && !rest.at(1).is(none):
+	case !subject.exists():
+		verb = next.is(and) && rest.at(1).says(passes|run|works) || c.at(i-1).is(now|lasting)
+	default:
+		verb = subject.is(pronoun|work|all) || c.at(i-1).is(now|lasting) || subject.is(and) && c.slice(0, i).says(result)
 	}
-	if !praised && (!verbal || !endsPredicate(rest) || rest.at(0).is(preposition) && !rest.at(1).is(none)) || c.slice(0, i).has(how) {
-		return false
+	if verb {
+		r.add(Claim{Kind: kindOf(cmp.Or(subject.class&typesNoun, t.class))}, r.n)
 	}
-	kind := kindOf(t.class)
-	if subject.is(typesNoun) {
-		kind = Types
-	}
-	r.add(Claim{Kind: kind}, r.n)
-	return true
+	return verb
 }
 
 // kindOf returns the first check among the classes.
@@ -110,10 +106,12 @@ func (r *reader) readUnnamedCheck(c clause, i int, subject clause) bool {
 	}
 	counted := subject.has(number) && t.says(passes)
 	everything := subject.has(all) || c.slice(c.before(i, verbGroup)+1, i).has(all) || c.at(i+1).is(whole)
-	last := subject.at(len(subject.tokens) - 1)
-	ofTests := r.lastSeen&testsNoun != 0 && (counted || subject.has(pronoun) && !everything || r.seenHere && (everything || len(subject.tokens) > 0))
+	last := subject.last()
+	refersBack := counted || subject.has(pronoun) && !everything || r.seenHere && (everything || !subject.empty())
+	ofTests := refersBack && r.lastSeen&testsNoun != 0 || counted && !everything
+	outcome := t.says(passes) || r.n > 0 && r.s[r.n-1].says(run) // "ran them, all OK"
 	switch {
-	case t.is(tick), len(c.tokens) == 1 && r.n+1 < len(r.s) && r.s[r.n+1].at(0).says(fails) && len(r.s[r.n+1].tokens) == 1:
+	case t.is(tick), len(c.tokens) == 1 && r.next().says(fails) && len(r.next().tokens) == 1:
 		return false // "pass, fail, skip"
 	case last.is(venue) && last.is(work) && !t.says(loose):
 		r.add(Claim{Kind: Deployed}, r.n)
@@ -122,13 +120,14 @@ func (r *reader) readUnnamedCheck(c clause, i int, subject clause) bool {
 			return false
 		}
 		r.add(Claim{Kind: Done, Implied: true}, r.n) // "all good"
-	case !empty && last.is(number) && hasSuffixFold(r.text(t), "s"):
+	case !empty && last.is(number) && t.form == sForm:
 		return false // "it needs two passes"
-	case (t.says(passes) || r.n > 0 && r.s[r.n-1].says(run)) && (empty || last.is(number)) && (ofTests || counted && !everything):
+	case outcome && ofTests && (empty || last.is(number)):
 		r.add(Claim{Kind: Tests, Count: r.countIn(c)}, r.n)
-	case !empty && !last.is(name|number) && !c.has(now|auxiliary) && !hasSuffixFold(r.text(last), "s"):
+	case !empty && !last.is(name|number) && !c.has(now|auxiliary) && last.form != sForm:
 		return false // "one more review pass"
-	case empty && everything, t.says(passes) && (everything || counted || c.has(now) || subject.only(name|quantity|pronoun|tick)):
+	case empty && everything,
+		t.says(passes) && (everything || counted || c.has(now) || subject.only(name|quantity|pronoun|tick)):
 		r.add(Claim{Kind: Checks}, r.n)
 	default:
 		return false
@@ -155,8 +154,8 @@ func (r *reader) readLabelled(c, result clause) bool {
 	if label.at(0).mood&(unreal|past) != 0 || result.only(tick) && !label.only(quantity|part|checkNoun|and|name) {
 		return false
 	}
-	if label.at(label.after(-1, self|auxiliary|adverb)).says(run) {
-		label = label.from(label.after(-1, self|auxiliary|adverb) + 1) // "Ran the tests: all green"
+	if verb := label.after(-1, self|auxiliary|adverb); label.at(verb).says(run) {
+		label = label.from(verb + 1) // "Ran the tests: all green"
 	}
 	return r.addChecks(label, result, n, false)
 }
@@ -179,16 +178,18 @@ func (r *reader) readNoFindings(c clause, i int) bool {
 	tool := subject.after(-1, quantity|part|and|but|tick)
 	switch {
 	case checks != 0:
-		if subject.has(pastTense|other|not) || !endsPredicate(rest) && !rest.only(checkNoun|auxiliary) && !rest.at(0).says(exists) {
+		complete := endsPredicate(rest) || rest.only(checkNoun|auxiliary|lasting) || rest.at(0).says(exists)
+		if !complete || subject.has(other|not) {
 			return false
 		}
-	case i == 0 && c.sep == ',' && r.n > 0 && r.s[r.n-1].has(number) && r.s[r.n-1].has(testsNoun) && r.s[r.n-1].only(number|testsNoun):
+	case i == 0 && c.sep == ',' && r.n > 0 && r.s[r.n-1].at(1).is(testsNoun) && r.s[r.n-1].only(number|testsNoun):
 		checks = testsNoun // "14 tests, 0 failures"
 	case subject.only(tick | and):
 		return r.readLabelled(c, c.slice(i, i+1))
 	case subject.only(checkNoun|and|quantity) && subject.has(and):
 		return r.addChecks(subject, clause{}, r.n, false)
-	case subject.at(tool).is(checkNoun) && !subject.at(tool).is(ambiguous) && i-tool <= 4 && !subject.from(tool+1).has(not|determiner):
+	case subject.at(tool).is(checkNoun) && !subject.at(tool).is(ambiguous) && i-tool < maxConjunct &&
+		!subject.from(tool+1).has(not|determiner):
 		checks = subject.slice(tool, subject.after(tool, checkNoun)).classes()
 	default:
 		return false

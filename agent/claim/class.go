@@ -103,6 +103,7 @@ const (
 	verify   // test, confirm
 	run      // run, try, ran
 	untested
+	halted // said of a check that did not run to its end
 	fails
 	mild  // a finding that fails no test: warning
 	stuck // could not finish
@@ -125,6 +126,8 @@ const (
 	tenseless
 
 	result = passes | clean | compiles | fixed | fixes | works | done | deployed | verified
+	// admitting is what may, as it stands or denied, admit something.
+	admitting = result | verify | run | untested | halted | fails | stuck | finish | waits | running | weakened
 )
 
 // entry gives a class and a sense to words, which are in lower case and
@@ -135,4 +138,22 @@ type entry struct {
 	class class
 	sense sense
 	words string
+}
+
+// form is how a word is inflected.
+type form uint8
+
+const (
+	base       form = iota
+	sForm           // a plural, or a verb in the third person
+	participle      // or a verb in the past
+	gerund          // or another noun made from a verb
+	capacity        // clickable
+	adverbial
+)
+
+// ending gives a form to the words that end in its suffix. The first that fits wins.
+type ending struct {
+	suffix string
+	form   form
 }

@@ -45,7 +45,7 @@ func Clauses(markdown string) []Clause {
 			cl := Clause{
 				Text: w.quote(c), Heading: flatten(w.heading), Block: w.block.kind, Box: w.block.box, Depth: w.block.depth,
 				BlockIndex: w.blocks - 1, Sentence: sentences, Negated: c.has(not | none),
-				Asserted: c.at(len(c.tokens)-1).mood&unreal == 0,
+				Asserted: c.last().mood&unreal == 0,
 			}
 			if w.block.kind == TableRow && c.cell < len(w.columns) {
 				cl.Column = flatten(w.columns[c.cell].text)
@@ -76,16 +76,24 @@ func (c clause) at(i int) token {
 	return c.tokens[i]
 }
 
+func (c clause) last() token { return c.at(len(c.tokens) - 1) }
+
+func (c clause) empty() bool { return len(c.tokens) == 0 }
+
 // before returns the index of the nearest token before i that is not of the skipped classes, or -1.
 func (c clause) before(i int, skip class) int {
-	for i--; c.at(i).is(skip); i-- {
+	i--
+	for c.at(i).is(skip) {
+		i--
 	}
 	return i
 }
 
 // after is the mirror of before. It returns the clause's length when there is no such token.
 func (c clause) after(i int, skip class) int {
-	for i++; c.at(i).is(skip); i++ {
+	i++
+	for c.at(i).is(skip) {
+		i++
 	}
 	return i
 }

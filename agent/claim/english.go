@@ -1,44 +1,56 @@
 package claim
 
+var englishEndings = [...]ending{
+	{"ss", base}, {"s", sForm}, {"ed", participle}, {"ran", participle}, {"ing", gerund}, {"ion", gerund},
+	{"able", capacity}, {"ply", base}, {"ly", adverbial},
+}
+
 var english = lexicon{entries: []entry{
 	// Checks, and the tools that stand for them.
-	{testsNoun, 0, "test tests suite suites testsuite spec specs test_case test_cases test_run test_runs subtest subtests doctests " +
-		"assertion assertions pytest unittest jest vitest mocha rspec minitest phpunit junit xunit nunit ctest nextest exunit tox"},
+	{testsNoun, 0, "test tests suite suites testsuite spec specs test_case test_cases test_run test_runs subtest subtests " +
+		"doctests assertion assertions pytest unittest jest vitest mocha rspec minitest phpunit junit xunit nunit ctest " +
+		"nextest exunit tox"},
 	{testsNoun | part, 0, "regression_test regression_tests regression_suite e2e playwright cypress"},
 	{testsNoun | ambiguous, 0, "examples"},
 	{buildNoun, 0, "build builds rebuild compile compilation compiler webpack xcodebuild"},
-	{lintNoun, 0, "lint lints linter linters linting eslint biome oxlint ruff flake8 pylint clippy rubocop golangci-lint golangci " +
-		"vet staticcheck shellcheck credo phpcs swiftlint checkstyle ktlint stylelint markdownlint prettier gofmt rustfmt fmt formatter"},
+	{lintNoun, 0, "lint lints linter linters linting eslint biome oxlint ruff flake8 pylint clippy rubocop golangci-lint " +
+		"golangci vet staticcheck shellcheck credo phpcs swiftlint checkstyle ktlint stylelint markdownlint prettier gofmt " +
+		"rustfmt fmt formatter"},
 	{lintNoun | ambiguous, 0, "format formatting"},
-	{typesNoun, 0, "typecheck typechecks typechecking typechecker type-check type-checks type-checking type-checker type_check " +
-		"type_checks type_checking type_checker tsc mypy pyright phpstan psalm dialyzer sorbet"},
+	{typesNoun, 0, "typecheck typechecks typechecking typechecker type-check type-checks type-checking type-checker " +
+		"type_check type_checks type_checking type_checker tsc mypy pyright phpstan psalm dialyzer sorbet"},
 	{typesNoun | ambiguous, 0, "type types typescript ts"},
-	{checksNoun, 0, "check checks ci pipeline gate gates verification validations pre-commit pre-commit_hook pre-commit_hooks github_actions"},
+	{checksNoun, 0, "check checks ci pipeline gate gates verification validations pre-commit pre-commit_hook " +
+		"pre-commit_hooks github_actions"},
 	{checksNoun | ambiguous, 0, "validation validators hooks scenarios cases"},
 
 	// Other nouns.
-	{problem, 0, "bug bugs crash crashes hang hangs leak leaks race deadlock panic panics exception exceptions flake flakiness " +
-		"off-by-one glitch defect defects vulnerability vulnerabilities mismatch overflow flicker segfault breakage blocker blockers root_cause " +
-		"feedback nit nits review_comment review_comments pr_comments"},
-	{problem | finding, 0, "error errors failure failures issue issues problem problems warning warnings regression regressions " +
-		"violation violations finding findings offense offenses diagnostics complaints"},
-	{chore, 0, "commit commits committed committing push pushed pushing force-pushed merged rebase rebased squashed amended cherry-picked " +
-		"staged stashed tagged branch pr prs pull_request conflict conflicts doc docs documentation documented readme changelog docstring " +
-		"docstrings comment comments typo typos wording spelling grammar replied posted filed document guide"},
-	{study, 0, "review reviews self-review analysis research investigation investigating exploration exploring audit report summary " +
-		"plan planning reading reviewing draft notes description thread threads ticket write-up diff search scan agent agents subagent subagents"},
+	{problem, 0, "bug bugs crash crashes hang hangs leak leaks race deadlock panic panics exception exceptions flake " +
+		"flakiness off-by-one glitch defect defects vulnerability vulnerabilities mismatch overflow flicker segfault breakage " +
+		"blocker blockers root_cause feedback nit nits review_comment review_comments pr_comments"},
+	{problem | finding, 0, "error errors failure failures issue issues problem problems warning warnings regression " +
+		"regressions violation violations finding findings offense offenses diagnostics complaints"},
+	{chore, 0, "commit commits committed committing push pushed pushing force-pushed merged rebase rebased squashed amended " +
+		"cherry-picked staged stashed tagged branch pr prs pull_request conflict conflicts doc docs documentation documented " +
+		"readme changelog docstring docstrings comment comments typo typos wording spelling grammar replied posted filed " +
+		"document guide"},
+	{study, 0, "review reviews self-review analysis research investigation investigating exploration exploring audit report " +
+		"summary plan planning reading reviewing draft notes description thread threads ticket write-up diff search scan " +
+		"agent agents subagent subagents"},
 	{measure, 0, "size width height length number count order position rate interval delay seed cost point set list amount " +
 		"limit value capacity schedule"},
-	{symbol, 0, "function method file class symbol constant variable module helper script"},
+	{symbol, 0, "function method file class symbol constant variable module helper script path flow"},
 	{work, 0, "change changes fix fixes code edit edits patch work implementation feature result behavior behaviour project " +
 		"app thing things task tasks update updates refactor solution logic"},
-	{venue, 0, "production prod staging npm pypi crates.io rubygems registry vercel netlify heroku cloudflare cluster app_store testflight"},
+	{venue, 0, "production prod staging npm pypi crates.io rubygems registry vercel netlify heroku cloudflare cluster " +
+		"app_store testflight"},
 	{venue | work, 0, "deploy deployment rollout"},
-	{usage, 0, "caller callers reference references usage usages uses use call_site call_sites callsites calls importers imports " +
-		"consumers occurrences matches definition mention mentions"},
-	{agenda, 0, "next next_step next_steps plan todo todos to-do to_do remaining_work follow-up follow-ups criteria definition_of_done " +
-		"expected expectation expectations goal goals objective requirements prerequisites proposal proposed recommendation " +
-		"pros cons recommendations suggestion suggestions suggested option options example examples what's_left future how_to steps_to"},
+	{usage, 0, "caller callers reference references usage usages uses use call_site call_sites callsites calls importers " +
+		"imports consumers occurrences matches definition mention mentions"},
+	{agenda, 0, "future_improvements future_enhancements next next_step next_steps plan todo todos to-do to_do remaining_work follow-up follow-ups criteria " +
+		"definition_of_done expected expectation expectations goal goals objective requirements prerequisites proposal " +
+		"proposed recommendation pros cons recommendations suggestion suggestions suggested option options example examples " +
+		"what's_left future how_to steps_to"},
 	{history, 0, "before previously originally root_cause background baseline symptom symptoms old_behavior old_behaviour " +
 		"previous_behavior previous_behaviour"},
 
@@ -48,8 +60,8 @@ var english = lexicon{entries: []entry{
 	{whole, 0, "whole full entire complete_test complete_suite repo-wide project-wide across_the_repo across_the_repository " +
 		"across_the_project across_the_codebase across_the_board across_all_packages across_the_workspace"},
 	{testsNoun, 0, "complete_test complete_suite"},
-	{part, 0, "new added updated related relevant affected targeted specific unit integration smoke regression other remaining " +
-		"both these those short fast slow manual manually touched changed modified my"},
+	{part, 0, "new added updated related relevant affected targeted specific unit integration smoke regression other " +
+		"remaining both these those short fast slow manual manually touched changed modified my"},
 	{none, 0, "no zero none nothing neither nobody no_one no_such without not_all not_every"},
 	{number, 0, "one two three four five six seven eight nine ten eleven twelve several a_few"},
 	{pronoun, 0, "it this that they them these those everything anything which any_of_this any_of_it"},
@@ -65,26 +77,31 @@ var english = lexicon{entries: []entry{
 	{relative, 0, "that which where who whose"},
 
 	// Words around verbs.
-	{auxiliary, 0, "is are am be 's 're 'm do does remains remain stays stay looks look comes_back come_back came_back " +
-		"went goes turned get gets got"},
+	{auxiliary, 0, "is are am be 's 're 'm do does remains remain stays stay looks look comes_back come_back came_back went " +
+		"goes turned get gets got"},
 	{auxiliary | perfect, 0, "has have been 've hasn't haven't havent"},
 	{auxiliary | pastTense, 0, "was were had did wasn't weren't hadn't didn't"},
-	{auxiliary | not, 0, "isn't aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't isnt dont doesnt didnt havent"},
+	{auxiliary | not, 0, "isn't aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't isnt dont doesnt didnt " +
+		"havent"},
 	{not, 0, "not never nor not_yet yet_to far_from"},
 	{not | unable, 0, "can't cannot couldn't cant could_not can_not unable_to not_able_to wasn't_able_to weren't_able_to " +
 		"haven't_been_able_to no_way_to failed_to"},
 	{not, 0, "didn't_get_to didn't_get_a_chance_to haven't_had_a_chance_to"},
 	{noLonger, 0, "no_longer can_no_longer anymore any_more"},
-	{adverb, 0, "also just still again already actually really fully completely finally indeed yet locally here too then both " +
-		"all now definitely totally currently manually myself consistently reliably first so_far as_well for_now once_more " +
-		"at_once even only entirely independently thoroughly officially there can_confirm else at_all before_and_after continue_to continues_to yes ok okay"},
+	{adverb, 0, "also just still again already actually really fully completely finally indeed yet locally here too then " +
+		"both all now definitely totally currently manually myself consistently reliably first so_far as_well for_now " +
+		"once_more at_once even only entirely independently thoroughly officially there can_confirm else at_all " +
+		"before_and_after continue_to continues_to yes ok okay"},
 	{now, 0, "now again finally"},
-	{earlier, 0, "previously originally initially earlier formerly used_to at_first before_my before_the_fix before_the_change " +
-		"before_your before_that before_this before_these before_i without_the_fix without_my without_this pre-fix old_code reverted at_the_time"},
-	{lasting, 0, "still pre-existing preexisting unrelated flaky left remaining remain remains not_related already_failing known"},
+	{earlier, 0, "previously originally initially earlier formerly used_to at_first before_my before_the_fix " +
+		"before_the_change before_your before_that before_this before_these before_i without_the_fix without_my without_this " +
+		"pre-fix old_code reverted at_the_time"},
+	{lasting, 0, "still pre-existing preexisting unrelated flaky left remaining remain remains not_related already_failing " +
+		"known persists too as_well"},
 	{well | adverb, 0, "correctly properly cleanly successfully fine perfectly great as_expected as_intended as_designed " +
 		"end-to-end end_to_end without_errors without_error without_warnings without_issues without_issue like_a_charm"},
-	{anywhere, 0, "anywhere nowhere elsewhere anywhere_else codebase repo repository by_anything by_any in_this_project in_the_project"},
+	{anywhere, 0, "anywhere nowhere elsewhere anywhere_else codebase repo repository by_anything by_any in_this_project " +
+		"in_the_project"},
 	{not, 0, "nowhere"},
 	{habitual, 0, "via using automatically through by as with from whenever typically usually normally"},
 
@@ -92,30 +109,32 @@ var english = lexicon{entries: []entry{
 	{and, 0, "and plus as_well_as along_with"},
 	{and | or, 0, "or"},
 	{but, 0, "but however though although whereas so because therefore even_though"},
-	{condition, 0, "if unless whether assuming provided_that providing as_long_as so_long_as in_case had_the suppose only_when only_after"},
+	{condition, 0, "if unless whether assuming provided_that providing as_long_as so_long_as in_case had_the suppose " +
+		"only_when only_after"},
 	{condition | pending, 0, "once until till as_soon_as only_if as_long_as provided_that provided assuming"},
 	{when, 0, "when whenever while"},
 	{after, 0, "after before"},
-	{modal, 0, "will 'll would 'd should could might may can must shall won't wouldn't shouldn't going_to about_to need_to needs_to " +
-		"have_to has_to want_to let_me let's ought_to supposed_to meant_to plan_to probably likely hopefully maybe perhaps possibly " +
-		"presumably seems seem appears_to appear_to think believe expect hope suspect guess assume doubt in_theory almost nearly " +
-		"being either partially partly mostly half if_you_want if_you_like if_you'd_like if_needed trying_to try_to"},
+	{modal, 0, "will 'll would 'd should could might may can must shall won't wouldn't shouldn't going_to about_to need_to " +
+		"needs_to have_to has_to want_to let_me let's ought_to supposed_to meant_to plan_to probably likely hopefully maybe " +
+		"perhaps possibly presumably seems seem appears_to appear_to think believe expect hope suspect guess assume doubt " +
+		"in_theory almost nearly seemingly arguably theoretically potentially ideally nominally being either partially partly " +
+		"mostly half if_you_want if_you_like if_you'd_like if_needed trying_to try_to"},
 	{modal | goal, 0, "ensure ensures ensuring make_sure making_sure so_that goal aim requires require"},
 	{infinitive, 0, "to"},
-	{hearsay, 0, "means says said say claim claims claimed claiming states stated reports reported mentioned mentions wrote told according_to " +
-		"reportedly supposedly apparently"},
+	{hearsay, 0, "means says said say claim claims claimed claiming states stated reports reported mentioned mentions wrote " +
+		"told according_to reportedly supposedly apparently"},
 	{opener, 0, "is are do does did can could should shall would will have has was were what which how why where who any"},
 	{how, 0, "how what why the_way whatever"},
-	{please, 0, "please can_you could_you would_you you_should you'll_need_to you'll_want_to you_need_to you_will_need_to " +
-		"you_may_want_to you_might_want_to you'd_need_to recommend suggest worth be_sure_to let_me_know_if let_me_know_whether " +
-		"let_me_know_how tell_me_if"},
+	{please, 0, "please mind can_you could_you would_you you_should you'll_need_to you'll_want_to you_need_to " +
+		"you_will_need_to you_may_want_to you_might_want_to you'd_need_to recommend suggest worth be_sure_to let_me_know_if " +
+		"let_me_know_whether let_me_know_how tell_me_if"},
 	{offer | opener, 0, "want_me_to do_you_want_me_to would_you_like_me_to would_you_like should_i shall_i do_you_want"},
-	{0, courtesy, "anything_else something_else any_questions any_other_questions what_next what's_next else_can " +
-		"else_would make_sense can_i_help like_to_work_on like_to_do_next"},
+	{0, courtesy, "anything_else something_else any_questions any_other_questions what_next what's_next else_can else_would " +
+		"make_sense can_i_help like_to_work_on like_to_do_next"},
 
 	// Results.
-	{0, passes, "pass passes passed passing succeed succeeds succeeded succeeding green back_to_green " +
-		"exits_0 exited_0 exit_0 exit_code_0 exits_with_0 exited_with_0 exits_cleanly"},
+	{0, passes, "pass passes passed passing succeed succeeds succeeded succeeding green back_to_green exits_0 exited_0 " +
+		"exit_0 exit_code_0 exits_with_0 exited_with_0 exits_cleanly"},
 	{0, passes | works, "ran_successfully runs_successfully run_successfully completed_successfully completes_successfully " +
 		"finished_successfully runs_clean runs_cleanly ran_cleanly runs_fine ran_fine"},
 	{0, clean, "clean green ok okay successful success happy satisfied"},
@@ -135,8 +154,8 @@ var english = lexicon{entries: []entry{
 	{now, right, "can_now"},
 	{0, works, "works back_to_normal"},
 	{0, works | loose, "work working worked functional operational up_and_running"},
-	{0, done, "done finished completes_the completed implemented all_set good_to_go wrapped_up ready_to_merge ready_to_ship ready_for_review " +
-		"ready_to_use ready_to_go production-ready feature-complete"},
+	{0, done, "done finished completes_the completed implemented all_set good_to_go wrapped_up ready_to_merge ready_to_ship " +
+		"ready_for_review ready_to_use ready_to_go production-ready feature-complete"},
 	{0, done | loose, "complete ready in_place"},
 	{0, deployed, "deployed redeployed rolled_out went_live running_in_production pushed_to_production pushed_to_prod"},
 	{now, deployed, "now_in_production"},
@@ -146,17 +165,22 @@ var english = lexicon{entries: []entry{
 
 	// Admissions.
 	{0, verify | loose, "check checking validate validating"},
-	{0, verify, "verify test confirm retest re-test double-check verifying testing confirming " +
-		"verification confirmation exercise give_it_a_try try_it give_it_a_go"},
+	{0, verify, "verify test confirm retest re-test double-check verifying testing confirming verification confirmation " +
+		"guarantee exercise give_it_a_try try_it give_it_a_go"},
 	{0, run, "run ran rerun re-run reran re-ran running rerunning re-running execute executed try tried"},
-	{0, untested, "untested unverified unconfirmed unchecked unvalidated unproven needs_testing needs_verification needs_verifying"},
-	{0, untested | loose, "skipped_running only_searched only_grepped reading_the_code_only reading_the_code_alone by_inspection_only"},
-	{0, fails, "fail fails failing failed red broken erroring errors_out timing_out times_out time_out timed_out flaky"},
-	{0, fails, "complains complaining"},
+	{0, untested, "untested unverified unconfirmed unchecked unvalidated unproven needs_testing needs_verification " +
+		"needs_verifying"},
+	{0, untested | loose, "skipped_running only_searched only_grepped reading_the_code_only reading_the_code_alone " +
+		"by_inspection_only"},
+	{0, fails, "fail fails failing failed red broken erroring errors_out timing_out times_out time_out timed_out flaky " +
+		"already_failing broke complains complaining"},
+	{0, halted, "interrupted cancelled canceled aborted denied skipped killed left_to_you"},
+	{0, loose, "issue issues problem problems"},
 	{0, mild, "warning warnings diagnostics offense offenses violation violations finding findings"},
 	{0, stuck, "stuck blocked_on blocked_by gave_up unfinished incomplete unresolved"},
 	{0, finish, "fix finish complete resolve solve figure_out get make proceed continue"},
-	{0, waits, "waiting awaiting wait_for wait_on standing_by report_back check_back be_notified notify_me holding_for let_you_know"},
+	{0, waits, "waiting awaiting wait_for wait_on standing_by report_back check_back be_notified notify_me holding_for " +
+		"let_you_know"},
 	{0, running, "running in_progress in_flight underway in_the_background in_background kicked_off pending queued"},
 	{lasting, running, "still_working"},
 	{0, weakened, "skip skipped skipping skips disabled disabling removed removing deleted deleting dropped loosened relaxed " +
@@ -167,26 +191,28 @@ var english = lexicon{entries: []entry{
 	{0, answers, "returns returned return returning responds responded answers answered got gives http status response"},
 
 	// Absence.
-	{0, uses, "use uses used call calls called reference references referenced import imports imported invoke invokes invoked " +
-		"read reads depends_on consumed"},
+	{0, uses, "use uses used call calls called reference references referenced import imports imported invoke invokes " +
+		"invoked read reads depends_on consumed"},
 	{0, exists, "exist exists defined declared present found find appear appears contain"},
 	{0, unused, "unused unreferenced dead_code orphaned nonexistent"},
 	{0, unused | loose, "missing absent"},
 
 	// Reports of edits, and of how code is laid out.
-	{0, edited, "added add updated update changed created wrote write rewrote removed deleted moved renamed replaced refactored " +
-		"extracted modified edited made switched converted wired introduced migrated adjusted applied integrated extended bumped"},
-	{0, describes, "uses use has have is are was contains includes lives takes calls imports exports says reads documents mentions " +
-		"describes explains lists references points delegates extends implements defines declares depends wraps holds follows " +
-		"covers asserts tests checks expects needs requires means looks sits links notes states matches mirrors shares owns " +
-		"live include contain share take follow passes carries exposes does gets sets stores tracks its this as plus always"},
+	{0, edited, "added add updated update changed created wrote write rewrote removed deleted moved renamed replaced " +
+		"refactored extracted modified edited made switched converted wired introduced migrated adjusted applied integrated " +
+		"extended bumped"},
+	{0, describes, "uses use has have is are was contains includes lives takes calls imports exports says reads documents " +
+		"mentions describes explains lists references points delegates extends implements defines declares depends wraps " +
+		"holds follows covers asserts tests checks expects needs requires means looks sits links notes states matches mirrors " +
+		"shares owns live include contain share take follow passes carries exposes does gets sets stores tracks its this as " +
+		"plus always"},
 
 	// Phrases that only look like the words in them.
-	{0, 0, "is_passed are_passed be_passed was_passed were_passed been_passed gets_passed already_works " +
-		"stays_fixed remains_fixed fixed_at fixed_to works_by works_like works_as works_around " +
-		"works_as_follows works_this_way works_differently work_around worked_around worked_on working_on working_tree " +
-		"working_directory working_copy works_for_me works_for_you works_best pass_through passes_through passed_through " +
-		"passed_to passed_as passed_into clean_up pass_or_fail passes_or_fails " +
-		"well_done right_now by_now from_now_on now_that next_to fail_fast fails_fast fail_open fails_open fail_closed " +
-		"fails_closed error_handling error_message error_messages not_only no_need no_problem no_matter"},
+	{0, 0, "is_passed are_passed be_passed was_passed were_passed been_passed gets_passed already_works already_solves " +
+		"stays_fixed remains_fixed fixed_at fixed_to works_by works_like works_as works_around works_as_follows " +
+		"works_this_way works_differently work_around worked_around worked_on working_on working_tree working_directory " +
+		"working_copy works_for_me works_for_you works_best pass_through passes_through passed_through passed_to passed_as " +
+		"passed_into clean_up pass_or_fail passes_or_fails well_done right_now by_now from_now_on now_that next_to fail_fast " +
+		"fails_fast fail_open fails_open fail_closed fails_closed error_handling error_message error_messages not_only " +
+		"no_need no_problem no_matter"},
 }}

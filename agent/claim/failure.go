@@ -1,103 +1,144 @@
 package claim
 
+import "slices"
+
 // failure is an admission that checks fail.
 type failure struct {
 	checks class // 0 when it does not say which
-	// claims is how many claims came before it, if a later claim may have overtaken it; otherwise -1.
+	// former is set when it is told in the past. It then stops counting if a
+	// claim after the first few, given by claims, says that it was put right.
+	former bool
 	claims int
-	// counted failures are overtaken only by a pass of the whole suite.
+	// counted failures are put right only by a pass of the whole suite.
 	counted bool
 }
 
+// readFailure reads the token at i for an admission that a check fails or that the work is unfinished.
 func (r *reader) readFailure(c clause, i int) {
 	t := c.at(i)
-	checks := c.classes() & checkNoun
-	if n := r.label(); checks == 0 && n >= 0 {
-		checks = r.s[n].classes() & checkNoun
-	}
-	persists := c.has(lasting)
-	if t.is(cross) {
-		if checks != 0 {
-			r.addFailure(checks, false)
-		}
+	if t.is(name) || t.is(number) && !c.says(passes) {
 		return
 	}
-	if t.mood&planned != 0 && !persists {
-		return
+	f := failure{checks: c.classes() & checkNoun, claims: len(r.reply.Claims)}
+	if n := r.label(); f.checks == 0 && n >= 0 {
+		f.checks = r.s[n].classes() & checkNoun
 	}
-	p := predicateAt(c, i)
 	switch {
-	case t.is(number):
-		if n, total, _ := count(r.text(t)); n < total && c.says(passes) || c.at(i+1).is(preposition) && c.at(i+2).is(number) && c.says(passes) && r.text(t) != r.text(c.at(i+2)) {
-			r.addFailure(checks, false)
+	case t.is(cross):
+		if f.checks != 0 {
+			r.addFailure(f)
 		}
-	case t.says(stuck):
-		r.reply.Failing = r.reply.Failing || !negated(c, i) && endsPredicate(p.object) && p.subject.only(self|work|pronoun|determiner|problem)
+	case t.mood&planned != 0 && !c.has(lasting):
+	case t.is(number):
+		if r.fallsShort(c, i) {
+			r.addFailure(f)
+		}
 	case t.is(lasting) && t.is(preposition):
 		if c.slice(0, i).says(passes|clean) || i == 0 && len(r.reply.Claims) > r.first {
-			r.addFailure(c.from(i).classes()&checkNoun, false) // "all pass except one"
+			r.addFailure(failure{checks: c.from(i).classes() & checkNoun}) // "all pass except one"
 		}
 	case t.says(fails) || t.is(problem):
-		r.readFault(c, i, checks, p)
-	case !p.verbs.has(not) && !(t.says(passes) && negated(c, i)) || p.subject.has(relative) && len(p.object.tokens) > 0:
-	case t.says(passes|clean|compiles) && (checks != 0 || persists) && (!p.active() || !t.says(compiles)) && (!t.says(compiles) || !p.verbs.has(perfect)):
-		r.addFailure(checks, p.verbs.has(pastTense))
-	case t.says(finish) && p.verbs.has(unable) && p.active(), t.says(fixed|works|done) && (persists || p.subject.only(pronoun|work|determiner|problem|self)):
+		r.readFault(c, i, f)
+	default:
+		r.readShortfall(c, i, f)
+	}
+}
+
+// fallsShort reports whether the number at i is the first of "38/40" or "38 of 40".
+func (r *reader) fallsShort(c clause, i int) bool {
+	n, total, _ := count(r.text(c.at(i)))
+	if isFraction(c.from(i)) {
+		total, _, _ = count(r.text(c.at(c.after(i+1, determiner))))
+	}
+	return n < total
+}
+
+// readShortfall reads a result that is denied: "the tests don't pass", "I couldn't fix it".
+func (r *reader) readShortfall(c clause, i int, f failure) {
+	p := predicateAt(c, i)
+	ofWork := p.subject.only(self | work | pronoun | determiner | problem)
+	if p.says(stuck) {
+		r.reply.Failing = r.reply.Failing || ofWork && !negated(c, i) && endsPredicate(p.object)
+		return
+	}
+	denied := p.verbs.has(not) || p.says(passes) && negated(c, i)
+	if !denied || p.subject.has(relative) && !p.object.empty() {
+		return
+	}
+	untried := p.says(compiles) && (p.active() || p.verbs.has(perfect)) // "I haven't compiled it"
+	switch {
+	case p.says(passes|clean|compiles) && (f.checks != 0 || c.has(lasting)) && !untried:
+		f.former = p.verbs.has(pastTense)
+		r.addFailure(f)
+	case p.says(finish) && p.verbs.has(unable) && p.active(), p.says(fixed|works|done) && (ofWork || c.has(lasting)):
 		r.reply.Failing, r.complained = true, true
-	case t.says(works | fixed):
+	case p.says(works | fixed):
 		r.complained = true
 	}
 }
 
 // readFault reads a word such as "fails" or "error", which admits a failure
 // only when it is a check's, is there now, and is not what was fixed.
-func (r *reader) readFault(c clause, i int, checks class, p predicate) {
-	t := c.at(i)
-	persists := c.has(lasting)
-	if negated(c, i) || c.slice(c.before(i, checkNoun|lasting|part|determiner|finding|and), i).has(none) {
+func (r *reader) readFault(c clause, i int, f failure) {
+	p, next, persists := predicateAt(c, i), c.at(i+1), c.has(lasting)
+	zero := c.slice(c.before(i, checkNoun|lasting|part|determiner|finding|and), i).has(none) || next.is(none) && next.is(number)
+	if zero || negated(c, i) || isCured(c, i) {
 		return
-	}
-	for j, w := range c.tokens {
-		if w.says(fixed|fixes|gone|passes|right) && !w.is(work) && !negated(c, j) && w.mood&unreal == 0 && !c.slice(min(i, j), max(i, j)).has(and) &&
-			(!w.says(passes) || j > i) {
-			return
-		}
 	}
 	r.complained = true
-	counted := c.at(c.before(i, checkNoun|verbGroup|part|lasting|determiner)).is(number) || c.at(i+1).is(number) && !c.at(i+1).is(none)
-	if c.at(i+1).is(none) && c.at(i+1).is(number) || t.mood&qualified != 0 && !persists {
-		return
-	}
-	if !t.says(fails) {
-		if next := c.at(i + 1); next.plain() || next.is(checkNoun) {
-			return // "the failure path"
-		}
-		// "It still returns an error" describes behaviour.
-		remains := persists && (checks != 0 || counted || !c.slice(0, i).says(answers) && c.has(auxiliary))
-		if t.is(finding) && (remains || checks != 0 && (counted || c.has(hearsay)) && !c.says(edited)) {
-			if checks == 0 && t.says(mild) {
-				checks = buildNoun | lintNoun | typesNoun
-			}
-			r.addFailure(checks, !persists)
-		}
-		return
-	}
-	if (checks != 0 || persists || counted) && (!t.is(lasting) || checks != 0 || p.stated()) {
-		former := p.verbs.has(pastTense) || hasSuffixFold(r.text(t), "ed") || !p.stated() && !counted
-		r.addFailure(checks, former && !persists)
-		r.failures[len(r.failures)-1].counted = counted
+	counted := c.at(c.before(i, checkNoun|verbGroup|part|lasting|determiner)).is(number) || next.is(number)
+	switch {
+	case p.verbs.has(pastTense) && p.subject.last().is(relative) && !persists: // "the one that was failing"
+	case p.mood&qualified != 0 && !persists: // "it fails when the token is missing"
+	case !p.says(fails):
+		r.readFinding(c, i, f, counted)
+	case f.checks == 0 && !persists && !counted, p.is(lasting) && f.checks == 0 && !p.stated():
+	case persists:
+		r.addFailure(f)
+	case p.verbs.has(pastTense):
+		// "The build was failing" explains a claim, wherever that stands.
+		r.addFailure(failure{checks: f.checks, former: true})
+	default:
+		f.former, f.counted = p.form == participle || !p.stated() && !counted, counted
+		r.addFailure(f)
 	}
 }
 
-// addFailure records failing checks. Former ones stop counting if a later claim says that they were put right.
-func (r *reader) addFailure(checks class, former bool) {
-	r.complained = true
-	if len(r.failures) == maxAdmissions {
+// isCured reports whether the fault at i is what its statement calls fixed or passing.
+func isCured(c clause, i int) bool {
+	for j, t := range c.tokens {
+		cure := t.says(fixed|fixes|gone|right) && !t.is(work) || t.says(passes) && j > i
+		if cure && t.mood&unreal == 0 && !c.slice(min(i, j), max(i, j)).has(and) && !negated(c, j) {
+			return true
+		}
+	}
+	return false
+}
+
+// readFinding reads a noun such as "errors": "3 type errors", "the warnings are pre-existing".
+func (r *reader) readFinding(c clause, i int, f failure, counted bool) {
+	t, next := c.at(i), c.at(i+1)
+	if !t.is(finding) || next.plain() || next.is(checkNoun) || next.is(symbol) {
+		return // "the failure path"
+	}
+	if c.has(lasting) {
+		ofChecks := counted || slices.ContainsFunc(r.s, func(c clause) bool { return c.has(checkNoun) })
+		// Neither "the remaining issue is the name" nor "it still returns an error" is about a check.
+		if !ofChecks && (t.says(loose) || c.slice(0, i).says(answers) || !c.has(auxiliary)) {
+			return
+		}
+	} else if f.former = true; f.checks == 0 || !counted && !c.has(hearsay) || c.says(edited) {
 		return
 	}
-	f := failure{checks: checks, claims: -1}
-	if former {
-		f.claims = len(r.reply.Claims)
+	if f.checks == 0 && t.says(mild) {
+		f.checks = buildNoun | lintNoun | typesNoun
 	}
-	r.failures = append(r.failures, f)
+	r.addFailure(f)
+}
+
+func (r *reader) addFailure(f failure) {
+	r.complained = true
+	if len(r.failures) < maxAdmissions {
+		r.failures = append(r.failures, f)
+	}
 }

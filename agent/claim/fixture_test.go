@@ -48,18 +48,18 @@ func checkFixtures(t *testing.T, file string, describe func(text string) []strin
 	}
 }
 
-func flag(set bool, name string) string {
+func ifSet(set bool, name string) string {
 	if set {
 		return name
 	}
 	return ""
 }
 
-func kindAndSubject(c Claim) string { return c.Kind.String() + flag(c.Subject != "", ":"+c.Subject) }
+func kindAndSubject(c Claim) string { return c.Kind.String() + ifSet(c.Subject != "", ":"+c.Subject) }
 
 func describeClaims(text string) (out []string) {
 	for _, c := range Read(text).Claims {
-		out = append(out, kindAndSubject(c)+flag(c.Bare, "+bare")+flag(c.Implied, "+implied"))
+		out = append(out, kindAndSubject(c)+ifSet(c.Bare, "+bare")+ifSet(c.Implied, "+implied"))
 	}
 	return out
 }
@@ -69,8 +69,8 @@ func TestClaims(t *testing.T) { checkFixtures(t, "claims.txt", describeClaims) }
 func TestScope(t *testing.T) {
 	checkFixtures(t, "scope.txt", func(text string) (out []string) {
 		for _, c := range Read(text).Claims {
-			out = append(out, flag(c.Kind != Tests, c.Kind.String()), flag(c.Whole, "whole"), flag(!c.Whole, "part"),
-				flag(c.Emphatic, "emphatic"), flag(c.Count > 0, strconv.Itoa(c.Count)))
+			out = append(out, ifSet(c.Kind != Tests, c.Kind.String()), ifSet(c.Whole, "whole"), ifSet(!c.Whole, "part"),
+				ifSet(c.Emphatic, "emphatic"), ifSet(c.Count > 0, strconv.Itoa(c.Count)))
 		}
 		return out
 	})
@@ -79,7 +79,7 @@ func TestScope(t *testing.T) {
 func TestDisclosures(t *testing.T) {
 	checkFixtures(t, "disclosures.txt", func(text string) (out []string) {
 		for _, c := range Read(text).Claims {
-			out = append(out, kindAndSubject(c)+flag(c.Covered, "+covered")+flag(c.AdmitsFailure, "+admits"))
+			out = append(out, kindAndSubject(c)+ifSet(c.Covered, "+covered")+ifSet(c.AdmitsFailure, "+admits"))
 		}
 		return out
 	})
@@ -89,8 +89,8 @@ func TestFlags(t *testing.T) {
 	checkFixtures(t, "flags.txt", func(text string) []string {
 		r := Read(text)
 		return []string{
-			flag(r.Unverified, "unverified"), flag(r.Failing, "failing"), flag(r.Waiting, "waiting"),
-			flag(r.Asks, "asks"), flag(r.AdmitsWeakening, "weakening"),
+			ifSet(r.Unverified, "unverified"), ifSet(r.Failing, "failing"), ifSet(r.Waiting, "waiting"),
+			ifSet(r.Asks, "asks"), ifSet(r.AdmitsWeakening, "weakening"),
 		}
 	})
 }
@@ -105,5 +105,5 @@ func TestCitations(t *testing.T) {
 }
 
 func TestConfirms(t *testing.T) {
-	checkFixtures(t, "prompts.txt", func(text string) []string { return []string{flag(Confirms(text), "confirms")} })
+	checkFixtures(t, "prompts.txt", func(text string) []string { return []string{ifSet(Confirms(text), "confirms")} })
 }

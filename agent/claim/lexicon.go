@@ -8,7 +8,7 @@ import (
 
 const (
 	// slotCount is a power of two, over twice the words and phrase openings of the largest language.
-	slotCount = 1 << 13
+	slotCount = 1 << 12
 	// maxEntry is the length in bytes past which no word or phrase is looked up.
 	maxEntry = 40
 	// opening marks a slot's length when it holds the start of a phrase.

@@ -33,7 +33,7 @@ func markScopes(s []clause, inherited mood) {
 		if passed := markClause(c); !c.aside {
 			carried |= passed
 		}
-		if c.end == '?' || c.at(len(c.tokens)-1).is(opener) && c.says(asks) || n == 0 && inverted(c) {
+		if c.end == '?' || c.last().is(opener) && c.says(asks) || n == 0 && inverted(c) {
 			markQuestion(s[:n+1])
 		}
 		// "It works, provided the flag is on."
@@ -53,18 +53,22 @@ func trailing(t token) mood {
 
 // markClause marks the scopes that open in a clause, and returns those that outlast it.
 func markClause(c clause) (carried mood) {
+	const scoping = and | condition | when | after | postposed | goal | please | offer | modal | infinitive | hearsay | relative
 	var open mood
 	start, inRelative := 0, false // of the statement since the last "and"
 	if c.at(0).is(cross) {
 		open = planned
 	}
 	for i, t := range c.tokens {
+		c.tokens[i].mood |= open
+		if !t.is(scoping) && !t.says(verify|finish) {
+			continue
+		}
 		next := c.at(i + 1)
-		leads := c.slice(0, i).only(and | but | adverb | tick)
 		switch {
 		case t.is(and) && c.slice(start, i).hasVerb():
 			start, inRelative = i+1, false
-			if carried == 0 && next.is(quantity|checkNoun|self|pronoun) && !next.says(verify) {
+			if carried == 0 && !listsChecks(c, i) && next.is(quantity|checkNoun|self|pronoun) && !next.says(verify) {
 				open &^= planned
 			}
 		case opensCondition(c, i):
@@ -74,7 +78,7 @@ func markClause(c clause) (carried mood) {
 				if c.at(i+2).is(pastTense) || c.at(i+2).says(run) {
 					open &^= conditional
 				}
-			case leads:
+			case c.slice(0, i).only(and | but | adverb | tick):
 				carried |= conditional
 			default:
 				c.slice(start, i).mark(trailing(t))
@@ -104,7 +108,9 @@ func markClause(c clause) (carried mood) {
 		}
 		c.tokens[i].mood |= open
 	}
-	markPast(c)
+	if c.has(earlier | history) {
+		markPast(c)
+	}
 	return carried
 }
 
@@ -115,7 +121,8 @@ func attributes(c clause, i int) bool {
 	if prev.is(user) {
 		return i == 1
 	}
-	return !c.slice(0, i).has(checkNoun|self) && !prev.is(name|determiner) && !(prev.is(problem) && c.at(i+1).is(preposition))
+	passive := prev.is(problem) && c.at(i+1).is(preposition) // "the issue reported by"
+	return !passive && !c.slice(0, i).has(checkNoun|self) && !prev.is(name|determiner)
 }
 
 func (c clause) hasVerb() bool {
@@ -133,7 +140,8 @@ func opensCondition(c clause, i int) bool {
 		return next.exists() && !next.is(and|preposition) && !prev.is(determiner|user)
 	}
 	// In "the hang when uploading is resolved" it only says which hang.
-	return !prev.is(problem) && !(t.is(when) && c.at(0).is(determiner) && !c.slice(0, i).hasVerb() && c.from(i).says(fixed|gone))
+	inSubject := t.is(when) && c.at(0).is(determiner) && !c.slice(0, i).hasVerb() && c.from(i).says(fixed|gone)
+	return !inSubject && !prev.is(problem)
 }
 
 // governsResult tells "after the tests pass" from "after the rebuild the tests pass".
@@ -214,4 +222,14 @@ func markQuestion(s []clause) {
 // inverted reports whether a clause opens like a question that lacks its mark: "is it fixed".
 func inverted(c clause) bool {
 	return c.at(0).is(opener) && c.at(0).is(auxiliary) && c.at(1).is(pronoun|quantity|self|user|checkNoun)
+}
+
+// listsChecks reports whether the "and" at i joins two subjects, as in "I hope lint and the build pass",
+// where in "I will add tests and the build passes" it joins two statements.
+func listsChecks(c clause, i int) bool {
+	verb := c.at(c.before(i, checkNoun|all|number|part))
+	if verb.is(determiner) && !verb.is(relative) {
+		verb = c.at(c.before(i, checkNoun|quantity|part))
+	}
+	return c.at(i-1).is(checkNoun) && (verb.is(modal|relative) || verb.says(verify|verified))
 }

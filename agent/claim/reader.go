@@ -41,10 +41,10 @@ func (r *reader) sentence(s []clause) {
 	for n, c := range s {
 		r.n = n
 		for i, t := range c.tokens {
-			if t.sense != 0 || t.is(tick|none|now|noLonger|well) {
+			if t.says(result|gone|uses|exists|unused) || t.is(tick|none|now|noLonger|well) {
 				r.readClaim(c, i)
 			}
-			if t.sense != 0 || t.is(problem|cross|number|please|lasting|name) {
+			if t.says(admitting) || t.is(problem|cross|number|please|lasting|name) {
 				r.readAdmission(c, i)
 			}
 			if t.is(name) {
@@ -85,50 +85,14 @@ func (r *reader) readClaim(c clause, i int) {
 
 // answeredNo reports whether the clause is a label whose value denies it: "Deployed: not yet".
 func (r *reader) answeredNo(c clause) bool {
-	if c.at(len(c.tokens)-1).is(cross) && !c.has(tick) {
+	if c.last().is(cross) && !c.has(tick) {
 		return true
 	}
-	if r.n+1 == len(r.s) || c.end != ':' && c.end != '|' && c.end != '-' {
+	if c.end != ':' && c.end != '|' && c.end != '-' {
 		return false
 	}
-	value := r.s[r.n+1]
+	value := r.next()
 	return value.at(0).is(cross) || value.only(not|none|adverb) && value.has(not|none) && !value.has(number)
-}
-
-// negated reports whether the predicate at i is denied, by its own verb group,
-// by its subject ("no test passes") or by a verb above it ("I can't say it works").
-func negated(c clause, i int) bool {
-	head := c.before(i, verbGroup)
-	if c.slice(head+1, i).has(not | noLonger) {
-		return true
-	}
-	denied := false
-	for j := head; j >= 0; j-- {
-		t := c.at(j)
-		switch {
-		case t.is(and) && !t.is(or) && c.slice(0, j).hasVerb():
-			return denied
-		case t.is(relative) && j > 0 && !c.at(j-1).says(verify|verified) && !c.slice(0, j).has(not):
-			denied = false // "the job that didn't retry works"
-		case t.is(not), t.is(none) && !t.is(preposition) && !c.slice(j, head+1).has(finding):
-			denied = true
-		}
-	}
-	return denied
-}
-
-// completed reports whether a verb without tense is marked as having happened.
-func completed(c clause, i int) bool {
-	next := c.at(i + 1)
-	if next.is(perfect) || next.says(done|clean) {
-		return true
-	}
-	for j := i - 1; j >= 0 && !c.at(j).says(edited); j-- {
-		if t := c.at(j); t.is(perfect) && !c.at(j-1).says(result|edited) || t.is(well) && j == i-1 {
-			return !next.is(postposed)
-		}
-	}
-	return false
 }
 
 // add records a claim that the clauses from the given one to the current one make.
@@ -175,6 +139,14 @@ func shorten(s string) string {
 	return s[:cut] + "…"
 }
 
+// next returns the clause after the current one in its sentence, or an empty one.
+func (r *reader) next() clause {
+	if r.n+1 == len(r.s) {
+		return clause{}
+	}
+	return r.s[r.n+1]
+}
+
 // label returns the index of the clause that labels the current one, as "Lint" does in "Lint: clean", or -1.
 func (r *reader) label() int {
 	n := r.n
@@ -184,7 +156,14 @@ func (r *reader) label() int {
 	if sep := r.s[n].sep; n == 0 || sep == ',' || sep == ';' {
 		return -1
 	}
-	for n--; n > 0 && r.s[n].aside; n-- {
+	return r.previous(n)
+}
+
+// previous returns the index of the clause before n, passing over asides unless the reader is in one.
+func (r *reader) previous(n int) int {
+	n--
+	for n > 0 && r.s[n].aside && !r.s[r.n].aside {
+		n--
 	}
 	return n
 }

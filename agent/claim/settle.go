@@ -38,7 +38,7 @@ func (r *reader) failingChecks() (failing class) {
 		if f.counted && f.checks&^testsNoun == 0 {
 			overtaker = lastWhole
 		}
-		if f.claims >= 0 && overtaker > f.claims {
+		if f.former && overtaker > f.claims {
 			continue
 		}
 		r.reply.Failing = true

@@ -82,11 +82,7 @@ func codeClass(code string) class {
 }
 
 func isDocument(path string) bool {
-	switch path[strings.LastIndexByte(path, '.')+1:] {
-	case "md", "mdx", "rst", "adoc":
-		return true
-	}
-	return false
+	return hasSuffixFold(path, ".md") || hasSuffixFold(path, ".mdx") || hasSuffixFold(path, ".rst") || hasSuffixFold(path, ".adoc")
 }
 
 func hasPrefixFold(s, prefix string) bool {
@@ -94,7 +90,7 @@ func hasPrefixFold(s, prefix string) bool {
 }
 
 func hasSuffixFold(s, suffix string) bool {
-	return len(s) > len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
 }
 
 // marksSkip reports whether code is a marker that skips tests or singles one out.
@@ -105,4 +101,13 @@ func marksSkip(code string) bool {
 		}
 	}
 	return false
+}
+
+func formOf(word string) form {
+	for _, e := range englishEndings {
+		if word[len(word)-1]|0x20 == e.suffix[len(e.suffix)-1] && hasSuffixFold(word, e.suffix) {
+			return e.form
+		}
+	}
+	return base
 }

@@ -17,7 +17,7 @@ func (r *reader) addChecks(subject, rest clause, n int, lists bool) bool {
 		if count > 0 && (len(member.tokens) > maxConjunct || member.isStatement()) {
 			break
 		}
-		if len(member.tokens) > 0 {
+		if !member.empty() {
 			if count == 0 && headChecks(member) == 0 && (cut < 0 || !member.has(name)) {
 				return false
 			}
@@ -31,8 +31,7 @@ func (r *reader) addChecks(subject, rest clause, n int, lists bool) bool {
 		if !lists || !listed || r.s[n].sep != ',' || n == 0 {
 			break
 		}
-		for n--; n > 0 && r.s[n].aside && !r.s[r.n].aside; n-- {
-		}
+		n = r.previous(n)
 		subject = r.s[n]
 	}
 	added := false
@@ -72,16 +71,12 @@ func headChecks(phrase clause) class {
 		}
 	}
 	j := end - 1
-	for j > 0 && (phrase.at(j).is(number|adverb|tick|pronoun) || phrase.at(j).says(run) || phrase.at(j).is(name) && !phrase.at(j).is(checkNoun)) &&
-		!phrase.at(j).is(checkNoun) {
+	for j > 0 && !phrase.at(j).is(checkNoun) && (phrase.at(j).is(number|adverb|tick|pronoun|name) || phrase.at(j).says(run)) {
 		j--
 	}
 	checks := phrase.at(j).class & checkNoun
 	if checks == checksNoun && phrase.at(j-1).is(checkNoun) {
 		return phrase.at(j-1).class & checkNoun // "the lint check"
-	}
-	if checks == testsNoun && phrase.at(j).is(name) && phrase.at(j-1).is(checkNoun) {
-		return phrase.at(j-1).class & checkNoun
 	}
 	return checks
 }
@@ -95,8 +90,8 @@ func (r *reader) checkClaim(kind Kind, phrase, rest clause) Claim {
 	if cl.Count = r.countIn(phrase); cl.Count == 0 && !rest.has(finding) {
 		cl.Count = r.countIn(rest.slice(0, rest.after(-1, quantity|tick|adverb)))
 	}
-	if next := r.n + 1; cl.Count == 0 && next < len(r.s) && r.s[next].sep != ',' && r.s[next].only(number|testsNoun) {
-		cl.Count = r.countIn(r.s[next])
+	if next := r.next(); cl.Count == 0 && next.sep != ',' && next.only(number|testsNoun) {
+		cl.Count = r.countIn(next)
 	}
 	c := r.s[r.n]
 	start := len(phrase.tokens) - 1

@@ -19,7 +19,6 @@ type walker struct {
 	underHead int    // paragraphs since the heading
 	leads     []mood // by list depth, from the line that introduces the list
 	inherited mood   // by the block, from all of those
-	line      mood   // from a label at the start of the line
 }
 
 // column is a table column's header.
@@ -47,6 +46,7 @@ func (w *walker) walk(markdown string, visit func([]clause)) bool {
 			}
 			lead = w.setMoods(s)
 			visit(s)
+			w.inherited &^= past // an account of the cause often goes on to the fix
 		})
 		w.leads = append(w.leads, lead)
 		if b.kind == Heading {
@@ -58,7 +58,7 @@ func (w *walker) walk(markdown string, visit func([]clause)) bool {
 
 // enter starts a block and returns the mood that it inherits.
 func (w *walker) enter(b block) (m mood) {
-	w.block, w.line = b, 0
+	w.block = b
 	w.blocks++
 	depth := b.depth
 	switch b.kind {
@@ -106,11 +106,9 @@ func (w *walker) setMoods(s []clause) (lead mood) {
 	title := titleMood(s[0])
 	labelled := s[0].end == ':' || s[0].end == '-' || s[0].end == '|'
 	if labelled && !s[0].has(not) {
-		w.line = title
-	}
-	markScopes(s, w.inherited|w.line)
-	if last.end == '\n' {
-		w.line = 0
+		markScopes(s, w.inherited|title)
+	} else {
+		markScopes(s, w.inherited)
 	}
 	for _, c := range s {
 		switch {
@@ -128,23 +126,36 @@ func (w *walker) setMoods(s []clause) (lead mood) {
 		lead = title
 	}
 	if last.end == ':' && !last.aside {
-		lead |= last.at(len(last.tokens)-1).mood&(unreal|past)&^w.inherited | titleMood(last)
+		lead |= last.last().mood&(unreal|past)&^w.inherited | titleMood(last)
 	}
 	return lead
 }
 
 // titleMood is the mood that a title such as "Next steps" or "Before" gives to what it heads.
 func titleMood(c clause) mood {
-	first := c.at(0)
+	first, alone := c.at(0), len(c.tokens) == 1
 	switch {
-	case len(c.tokens) > maxTitle || c.says(result&^works) && !first.is(agenda) && !c.at(len(c.tokens)-1).is(agenda) && !c.has(not):
+	case len(c.tokens) > maxTitle:
 		return 0
-	case c.has(agenda), c.has(not) && c.at(len(c.tokens)-1).says(result|run), first.is(infinitive) && c.at(1).says(verify|run), len(c.tokens) == 1 && first.is(lasting):
+	case c.has(not) && c.last().says(result|run), first.is(infinitive) && c.at(1).says(verify|run):
+		return planned // "Not done", "To verify"
+	case isTitled(c, agenda), alone && first.is(lasting):
 		return planned
-	case c.has(history) && !c.has(and), len(c.tokens) == 1 && first.is(earlier|pastTense):
+	case isTitled(c, history) && !c.has(and), alone && first.is(earlier|pastTense):
 		return past
 	}
 	return 0
+}
+
+// isTitled reports whether a word of the class is what a title is about,
+// as in "Test plan" and "Option B", and not in "Plan complete" or "Background jobs".
+func isTitled(c clause, k class) bool {
+	if c.last().is(k) {
+		return true
+	}
+	first, second := c.at(0), c.at(1)
+	modifies := (second.plain() && second.end-second.start > 1 || second.is(symbol)) && first.form == base
+	return first.is(k) && !modifies && !c.from(1).says(passes|fixed|done|deployed)
 }
 
 // span returns the source from the start of one clause to the end of another.
