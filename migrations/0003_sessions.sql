@@ -10,6 +10,8 @@ CREATE TABLE sessions (
     first_at timestamptz NOT NULL,
     last_at timestamptz NOT NULL,
     ended boolean NOT NULL,
+    -- Events other than requests. A session with none was never gated, as in backfilled history.
+    events bigint NOT NULL,
     stops bigint NOT NULL,
     UNIQUE (person_id, name)
 );

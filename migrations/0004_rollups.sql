@@ -109,7 +109,7 @@ CREATE TABLE session_counts (
     wrong_clock bigint NOT NULL
 ) WITH (fillfactor = 85);
 
--- By day in UTC. A session counts on its first day, for its first machine.
+-- By day in UTC. A gated session counts on its first day, for its first machine.
 CREATE TABLE machine_counts (
     bucket timestamptz NOT NULL,
     machine_id integer NOT NULL,

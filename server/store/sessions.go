@@ -14,11 +14,11 @@ import (
 // saveSessions makes or extends the session of each new event, and learns their ids.
 func (w *writer) saveSessions(ctx context.Context, fresh []*Event) error {
 	var (
-		place                     = map[string]int{}
-		names                     []string
-		projects, models, stopped []int64
-		first, last               []time.Time
-		ended                     []bool
+		place                            = map[string]int{}
+		names                            []string
+		projects, models, gated, stopped []int64
+		first, last                      []time.Time
+		ended                            []bool
 	)
 	for _, e := range fresh {
 		if e.Session == "" {
@@ -28,7 +28,7 @@ func (w *writer) saveSessions(ctx context.Context, fresh []*Event) error {
 		if !seen {
 			i, place[e.Session] = len(names), len(names)
 			names, first, last, ended = append(names, e.Session), append(first, e.Time), append(last, e.Time), append(ended, false)
-			projects, models, stopped = append(projects, 0), append(models, 0), append(stopped, 0)
+			projects, models, gated, stopped = append(projects, 0), append(models, 0), append(gated, 0), append(stopped, 0)
 		}
 		projects[i], models[i] = cmp.Or(projects[i], w.projects.ids[e.Project]), cmp.Or(models[i], w.models.ids[e.Model])
 		if e.Time.Before(first[i]) {
@@ -38,33 +38,34 @@ func (w *writer) saveSessions(ctx context.Context, fresh []*Event) error {
 			last[i] = e.Time
 		}
 		ended[i] = ended[i] || e.Type == event.TypeSession && e.Phase == "end"
+		gated[i] += bit(e.Type != event.TypeRequest)
 		stopped[i] += bit(e.Type == event.TypeStop)
 	}
 	if len(names) == 0 {
 		return nil
 	}
-	// A row that was inserted, and not updated, has no xmax.
 	rows, _ := w.tx.Query(ctx, `
-		INSERT INTO sessions AS s (person_id, machine_id, name, project_id, model_id, first_at, last_at, ended, stops)
-		SELECT $1, $2, u.* FROM unnest($3::text[], $4::int[], $5::int[], $6::timestamptz[], $7::timestamptz[], $8::bool[], $9::bigint[]) AS u
+		INSERT INTO sessions AS s (person_id, machine_id, name, project_id, model_id, first_at, last_at, ended, events, stops)
+		SELECT $1, $2, u.* FROM unnest($3::text[], $4::int[], $5::int[], $6::timestamptz[], $7::timestamptz[],
+			$8::bool[], $9::bigint[], $10::bigint[]) AS u
 		ON CONFLICT (person_id, name) DO UPDATE SET
 			project_id = coalesce(nullif(s.project_id, 0), excluded.project_id),
 			model_id = coalesce(nullif(s.model_id, 0), excluded.model_id),
 			first_at = least(s.first_at, excluded.first_at), last_at = greatest(s.last_at, excluded.last_at),
-			ended = s.ended OR excluded.ended, stops = s.stops + excluded.stops
-		RETURNING id, name, machine_id, first_at, stops, xmax = 0`,
-		w.Person, w.machine, names, projects, models, first, last, ended, stopped)
+			ended = s.ended OR excluded.ended, events = s.events + excluded.events, stops = s.stops + excluded.stops
+		RETURNING id, name, machine_id, first_at, events, stops`,
+		w.Person, w.machine, names, projects, models, first, last, ended, gated, stopped)
 	var (
-		id, machine, stops int64
-		name               string
-		began              time.Time
-		inserted           bool
+		id, machine, events, stops int64
+		name                       string
+		began                      time.Time
 	)
 	w.sessions = make(map[string]int64, len(names))
-	_, err := pgx.ForEachRow(rows, []any{&id, &name, &machine, &began, &stops, &inserted}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&id, &name, &machine, &began, &events, &stops}, func() error {
 		w.sessions[name] = id
+		// A total that equals this batch's share was zero before it.
 		counts := machineCounts.row()
-		machineCounts.set(counts, "sessions", bit(inserted))
+		machineCounts.set(counts, "sessions", bit(events > 0 && events == gated[place[name]]))
 		machineCounts.set(counts, "sessions_with_stop", bit(stops > 0 && stops == stopped[place[name]]))
 		w.sums.add(machineCounts, machineDay(began, machine), counts...)
 		return nil

@@ -1,0 +1,154 @@
+package ingest_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"stopgate/agent/event"
+	"stopgate/server/app/apptest"
+	"stopgate/server/auth"
+	"stopgate/server/ingest"
+	"stopgate/server/store/storetest"
+)
+
+func TestMain(m *testing.M) { storetest.Main(m) }
+
+// raw returns a new event with more fields, which replace the usual ones.
+func raw(fields string) string {
+	return fmt.Sprintf(`{"id":%q,"type":"stop","time":"2026-06-10T12:00:00Z",%s}`, event.NewID(apptest.Now), fields)
+}
+
+func TestOneBadEventNeverCostsItsBatch(t *testing.T) {
+	a := apptest.Start(t)
+	c := a.Token("dev@example.com", auth.Ship)
+	cases := map[string]string{
+		`null`: "malformed", `[]`: "malformed", `7`: "malformed", `{}`: "missing_field",
+		raw(`"id":"short"`):                                       "missing_field",
+		raw(`"type":"request"`):                                   "missing_field",
+		raw(`"type":"plan"`):                                      "missing_field",
+		raw(`"type":"handoff","handoff":null`):                    "missing_field",
+		raw(`"type":"result","result":"proved"`):                  "missing_field",
+		raw(`"time":"yesterday"`):                                 "malformed",
+		raw(`"attempt":"one"`):                                    "malformed",
+		raw(`"project":"a\u0000b"`):                               "malformed",
+		raw(`"findings":[{"rule":"\u0000"}]`):                     "malformed",
+		raw("\"note\":\"\xff\""):                                  "malformed",
+		raw(`"attempt":99999999999`):                              "out_of_range",
+		raw(`"type":"request","request":{"input":-1}`):            "out_of_range",
+		raw(`"type":"request","request":{"output":999999999999}`): "out_of_range",
+	}
+	cases[raw(`"project":"`+strings.Repeat("p", event.MaxProjectBytes+1)+`"`)] = "too_large"
+	cases[raw(`"note":"`+strings.Repeat("n", event.MaxEventBytes)+`"`)] = "too_large"
+	cases[raw(`"note":`+strings.Repeat("[", ingest.MaxNesting)+strings.Repeat("]", ingest.MaxNesting))] = "too_large"
+	for bad, reason := range cases {
+		ack := c.ShipRaw(c.Encode(apptest.Stop()), bad, c.Encode(apptest.Stop()))
+		if ack.Accepted != 2 || len(ack.Refused) != 1 || ack.Refused[0].Index != 1 || !strings.HasPrefix(ack.Refused[0].Reason, reason) {
+			t.Errorf("%.200s: got %+v, want it alone refused as %s", bad, ack, reason)
+		}
+	}
+	storetest.Expect(t, a.DB, `SELECT count(*) FROM events`, fmt.Sprintf("(%d)", 2*len(cases)))
+	storetest.Expect(t, a.DB, `SELECT sum(total) FROM metric_counts WHERE metric = 'refused'`, fmt.Sprintf("(%d)", len(cases)))
+}
+
+func TestWhatANewerAgentSendsIsKept(t *testing.T) {
+	a := apptest.Start(t)
+	events := []string{
+		raw(`"type":"review","result":{"score":1e999},"request":7`),
+		raw(`"mood":"\u0000\ud800"`),
+		raw(`"findings":[{"rule":"new-rule","mode":"block","weight":2}]`),
+		raw(`"micros":-5`),
+		raw(`"type":"request","request":{"input":1,"audio":9}`),
+		raw(`"verdict":"doubtful","action":"deferred"`),
+	}
+	if ack := a.Token("dev@example.com", auth.Ship).ShipRaw(events...); ack.Accepted != len(events) {
+		t.Fatalf("got %+v, want all accepted", ack)
+	}
+	for _, sent := range events[:5] {
+		storetest.Expect(t, a.DB, `SELECT count(*) FROM (SELECT raw FROM events UNION SELECT raw FROM requests) u WHERE raw = $q$`+sent+`$q$`, "(1)")
+	}
+	storetest.Expect(t, a.DB, `SELECT verdict, action FROM events WHERE raw IS NULL`, "(doubtful,deferred)")
+	storetest.Expect(t, a.DB, `SELECT stops, allowed, first_claims, input FROM stops_team, tokens_team`, "(4,0,0,1)")
+}
+
+func TestTimesAtTheEdgesAreStored(t *testing.T) {
+	c := apptest.Start(t).Token("dev@example.com", auth.Ship)
+	for _, when := range []string{"0000-01-01T00:00:00+23:59", "9999-12-31T23:59:59-23:59"} {
+		if ack := c.ShipRaw(raw(fmt.Sprintf(`"type":"pause","time":%q,"until":%[1]q`, when))); ack.Accepted != 1 {
+			t.Errorf("%s: got %+v, want it accepted", when, ack)
+		}
+	}
+}
+
+func packed(t *testing.T, text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	if _, err := w.Write([]byte(text)); err != nil || w.Close() != nil {
+		t.Fatal("gzip failed:", err)
+	}
+	return out.String()
+}
+
+func TestWholeBatches(t *testing.T) {
+	c := apptest.Start(t).Token("dev@example.com", auth.Ship)
+	good := c.Batch(c.Encode(apptest.Stop()))
+	for _, tc := range []struct {
+		encoding, body string
+		status         int
+		want           string
+	}{
+		{"", good + "\n", 200, `"batch":"batch","accepted":1`},
+		{"", c.Encode(event.Batch{Machine: c.Machine}), 200, `"accepted":0`},
+		{"gzip", packed(t, good), 200, `"accepted":1`},
+		{"gzip", good, 400, "bad_batch"},
+		{"br", good, 415, "bad_encoding"},
+		{"", "", 400, "bad_batch"},
+		{"", "{}", 400, "machine.id"},
+		{"", good[:len(good)-1], 400, "bad_batch"},
+		{"", good + good, 400, "bad_batch"},
+		{"", c.Batch(slices.Repeat([]string{"{}"}, event.MaxBatchEvents+1)...), 413, "too_large"},
+		{"gzip", packed(t, good+strings.Repeat(" ", event.MaxBatchBytes)), 413, "too_large"},
+	} {
+		c.Header.Set("Content-Encoding", tc.encoding)
+		c.Do(http.MethodPost, event.EventsPath, tc.body).Want(tc.status).Has(`"service":"stopgate"`, tc.want)
+	}
+}
+
+func TestHelloNamesTheUser(t *testing.T) {
+	apptest.Start(t).Token("Dev@Example.com", auth.Ship).Get(event.HelloPath).Want(200).Has(`"service":"stopgate"`, `"user":"dev@example.com"`)
+}
+
+// BenchmarkIngest sends full batches from two machines at once, with a stop for every nine requests.
+func BenchmarkIngest(b *testing.B) {
+	a := apptest.Start(b)
+	clients := []*apptest.Client{a.Token("a@example.com", auth.Ship), a.Token("b@example.com", auth.Ship)}
+	bodies := make([]string, b.N)
+	for n := range bodies {
+		events := make([]string, event.MaxBatchEvents)
+		for i := range events {
+			e := apptest.Request(fmt.Sprint(n, "/", i), event.Tokens{Input: 10, Output: 200, CacheRead: 30_000})
+			if i%10 == 0 {
+				e = apptest.Stop()
+			}
+			e.Session, e.Project = fmt.Sprint(n, "-", i/100), fmt.Sprint("project", i/1000)
+			events[i] = clients[0].Encode(e)
+		}
+		bodies[n] = clients[n%2].Batch(events...)
+	}
+	b.ResetTimer()
+	var senders sync.WaitGroup
+	for first, c := range clients {
+		senders.Go(func() {
+			for n := first; n < b.N; n += 2 {
+				c.Do(http.MethodPost, event.EventsPath, bodies[n]).Has(`"accepted":5000`)
+			}
+		})
+	}
+	senders.Wait()
+	b.ReportMetric(float64(b.N*event.MaxBatchEvents)/b.Elapsed().Seconds(), "events/s")
+}

@@ -1,0 +1,132 @@
+package store_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"stopgate/agent/event"
+	"stopgate/agent/policy"
+	"stopgate/server/app/apptest"
+	"stopgate/server/auth"
+	"stopgate/server/store"
+	"stopgate/server/store/storetest"
+)
+
+func TestMain(m *testing.M) { storetest.Main(m) }
+
+func start(t *testing.T) (*apptest.App, *apptest.Client) {
+	a := apptest.Start(t)
+	return a, a.Token("dev@example.com", auth.Ship)
+}
+
+func TestSendingAgainChangesNothing(t *testing.T) {
+	a, c := start(t)
+	block, request := apptest.Block(), apptest.Request("m", event.Tokens{Input: 5})
+	for range 2 {
+		c.Ship(block, request, block, request)
+	}
+	storetest.Expect(t, a.DB, `SELECT stops, blocked, findings FROM stops_team`, "(1,1,1)")
+	storetest.Expect(t, a.DB, `SELECT requests, input FROM tokens_team`, "(1,5)")
+	storetest.CheckRollups(t, a.DB)
+}
+
+func TestAGrowingRequestMovesToItsNewPrice(t *testing.T) {
+	a, c := start(t)
+	c.Ship(apptest.Request("m", event.Tokens{Input: 10, Output: 100}), apptest.Request("m", event.Tokens{Output: 120}))
+	grown := apptest.Request("m", event.Tokens{CacheRead: 250_000, Output: 7})
+	grown.Request.BlockedBy = policy.UnprovenClaim
+	a.Token("other@example.com", auth.Ship).Ship(grown)
+	storetest.Expect(t, a.DB, `SELECT person_id, above, rule_id, requests, input, output, cache_read FROM tokens_daily ORDER BY above`,
+		"(1,0,0,0,0,0,0) (1,200000,2,1,10,120,250000)")
+	storetest.Expect(t, a.DB, `SELECT above, requests, output, cache_read FROM metric_tokens ORDER BY above`, "(0,1,120,0) (200000,0,0,250000)")
+}
+
+func TestAResultCountsOnceInAnyOrder(t *testing.T) {
+	a, c := start(t)
+	early, late, together, foreign := apptest.Block(), apptest.Block(), apptest.Block(), apptest.Block()
+	c.Ship(apptest.Result(early, event.ResultCaught), late, foreign, apptest.Result(apptest.Block(), event.ResultCaught))
+	a.Token("other@example.com", auth.Ship).Ship(apptest.Result(foreign, event.ResultCaught))
+	c.Ship(early, apptest.Result(late, event.ResultProved), apptest.Result(together, event.ResultCaught), together)
+	c.Ship(apptest.Result(late, event.ResultAbandoned))
+	storetest.Expect(t, a.DB, `SELECT blocked, findings, result_caught, result_proved, result_abandoned FROM findings_team`, "(4,4,2,1,0)")
+	storetest.Expect(t, a.DB, `SELECT count(*) FROM events WHERE type = 'result'`, "(6)")
+	storetest.CheckRollups(t, a.DB)
+}
+
+func TestAStopCountsOnceForARuleUnderItsStrictestMode(t *testing.T) {
+	a, c := start(t)
+	block := apptest.Block()
+	block.Findings = []event.Finding{{Rule: "a", Mode: event.Audit}, {Rule: "b", Mode: "shout"}, {Rule: "a", Mode: event.Block}}
+	c.Ship(block)
+	storetest.Expect(t, a.DB, `SELECT name, mode, stops, findings FROM findings_team JOIN rules ON id = rule_id ORDER BY 1`, "(a,block,1,2) (b,other,1,1)")
+	storetest.Expect(t, a.DB, `SELECT DISTINCT label FROM metric_counts WHERE metric = 'findings'`, "(other)")
+}
+
+func TestForgottenEventsDoNotCountAgain(t *testing.T) {
+	a, c := start(t)
+	stop := apptest.Stop()
+	c.Ship(stop, apptest.Request("m", event.Tokens{Input: 5}))
+	storetest.Exec(t, a.DB, `INSERT INTO forgotten SELECT id FROM events UNION SELECT id FROM requests; DELETE FROM events; DELETE FROM requests`)
+	c.Ship(stop, apptest.Request("m", event.Tokens{Input: 5}))
+	storetest.Expect(t, a.DB, `SELECT stops, input FROM stops_team, tokens_team`, "(1,5)")
+}
+
+func TestSessionsAndMachinesAreSummarised(t *testing.T) {
+	a, c := start(t)
+	c.Machine.Name, c.Machine.Backlog = "lap\x00top", 7
+	silent, end, pause, slow := apptest.Event(event.TypeSession), apptest.Event(event.TypeSession), apptest.Event(event.TypePause), apptest.Stop()
+	silent.Session, end.Phase, pause.Until = "silent", "end", apptest.Now.Add(time.Hour)
+	slow.Verdict, slow.Micros, slow.Client = event.Unchecked, 300_000, "2.1.0"
+	c.Ship(silent, pause, apptest.Event(event.TypeTamper), apptest.Event(event.TypeFault))
+	c.Ship(slow)
+	history := apptest.Request("m", event.Tokens{})
+	history.Session = "backfilled"
+	c.Ship(apptest.Stop(), end, history)
+	storetest.Expect(t, a.DB, `SELECT name, stops, ended FROM sessions ORDER BY name`, "(backfilled,0,f) (session-1,2,t) (silent,0,f)")
+	storetest.Expect(t, a.DB, `SELECT sessions, sessions_with_stop, stops, unchecked, hook_calls, hook_micros, slow_hooks, pauses, tampers, faults FROM machine_counts`,
+		"(2,1,2,1,2,302000,1,1,1,1)")
+	storetest.Expect(t, a.DB, `SELECT name, backlog, client, paused_until - last_stop FROM machines`, `("lap top",7,2.1.0,01:00:00)`)
+}
+
+func TestAMachineBelongsToOneUser(t *testing.T) {
+	a, c := start(t)
+	c.Ship()
+	other := a.Token("other@example.com", auth.Ship)
+	other.Do(http.MethodPost, event.EventsPath, c.Batch(c.Encode(apptest.Stop()))).Want(http.StatusForbidden).Has("foreign_machine")
+	storetest.Expect(t, a.DB, `SELECT count(*) FROM events`, "(0)")
+}
+
+func TestPlansKeepTheLatestTallyAndHandoffsMerge(t *testing.T) {
+	a, c := start(t)
+	newer, older := apptest.Event(event.TypePlan), apptest.Event(event.TypePlan)
+	newer.Plan, older.Plan, older.Time = &event.Plan{ID: "p", Steps: 3, Proved: 3}, &event.Plan{ID: "p", Steps: 3, Open: 3}, apptest.Now.Add(-time.Minute)
+	first, second := apptest.Event(event.TypeHandoff), apptest.Event(event.TypeHandoff)
+	first.Handoff, second.Handoff = &event.Handoff{To: "next", Context: 900}, &event.Handoff{To: "next", Context: 900, Fresh: 100}
+	c.Ship(newer, older, first, second)
+	storetest.Expect(t, a.DB, `SELECT name, proved, open, to_session, context, fresh FROM plans, handoffs`, "(p,3,0,next,900,100)")
+}
+
+func TestNamesPastTheLimitFoldAndAreKept(t *testing.T) {
+	a, c := start(t)
+	storetest.Exec(t, a.DB, `INSERT INTO projects SELECT n, n FROM generate_series(2, $1) n`, store.MaxProjects)
+	storetest.Exec(t, a.DB, `INSERT INTO models SELECT n, n FROM generate_series(2, $1 + 1) n`, store.MaxModels)
+	last, over := apptest.Stop(), apptest.Stop()
+	over.Project, over.Model = "one-too-many", "new-model"
+	c.Ship(last, over)
+	storetest.Expect(t, a.DB, `SELECT p.name, m.name, raw::json->>'project' FROM events JOIN projects p ON p.id = project_id JOIN models m ON m.id = model_id ORDER BY seq`,
+		fmt.Sprintf("(%s,%s,) (other,other,one-too-many)", apptest.Project, apptest.Model))
+	storetest.Expect(t, a.DB, `SELECT project_id, total FROM metric_counts WHERE metric = 'stops'`, "(1,2)")
+}
+
+func TestOnlyPromptEventsCountAsPrompt(t *testing.T) {
+	a, c := start(t)
+	backlog, future, past := apptest.Block(), apptest.Block(), apptest.Block()
+	backlog.Time, future.Time, past.Time = apptest.Now.AddDate(0, 0, -6), apptest.Now.AddDate(1, 0, 0), time.Unix(0, 0).UTC()
+	c.Ship(apptest.Block(), backlog, future, past)
+	storetest.Expect(t, a.DB, `SELECT prompt, total FROM metric_counts WHERE metric = 'stops' ORDER BY 1`, "(f,3) (t,1)")
+	storetest.Expect(t, a.DB, `SELECT label, total FROM metric_counts WHERE metric = 'ingest_lag' AND NOT prompt ORDER BY 1`, "(604800000,1) (sum,518400000)")
+	storetest.Expect(t, a.DB, `SELECT time = received_at, raw::json->>'time' FROM events WHERE wrong_clock ORDER BY seq`,
+		"(t,2027-06-10T12:00:00Z) (t,1970-01-01T00:00:00Z)")
+}
