@@ -10,7 +10,7 @@ RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # Rows of scripts/tools.txt. A file in mk/ may add to either list, and may add targets.
 TEST_TOOLS := postgres git ps chromium prometheus promtool alertmanager pgbouncer node npm helm docker-compose tmux
-LINT_TOOLS := golangci-lint shellcheck
+LINT_TOOLS := golangci-lint shellcheck node npm tsc
 -include mk/*.mk
 
 .PHONY: help build run test lint generate cross
@@ -29,7 +29,7 @@ test: ## Run every test, getting the tools that they need
 	@scripts/need.sh $(TEST_TOOLS)
 	go test $(RACE) -timeout 30m ./...
 
-lint: ## Run go vet, golangci-lint and shellcheck, and check the generated code
+lint: ## Run go vet, golangci-lint, tsc and shellcheck, and check the generated code
 	@scripts/need.sh $(LINT_TOOLS)
 	@scripts/lint.sh
 

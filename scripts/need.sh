@@ -81,7 +81,7 @@ manager() {
 	brew | cask) has brew && [ "$(id -u)" != 0 ] && echo brew ;;
 	conda) command -v micromamba || command -v mamba || command -v conda ;;
 	deb) has apt-get && echo apt-get ;;
-	go) has go && echo go ;;
+	go | npm) has "$1" && echo "$1" ;;
 	*) false ;;
 	esac
 }
@@ -129,7 +129,7 @@ install_deb() {
 
 # install_by KIND COMMAND PACKAGE
 install_by() {
-	case $1 in conda | deb | go) rm -rf "${tools:?}/$tool" ;; esac
+	case $1 in conda | deb | go | npm) rm -rf "${tools:?}/$tool" ;; esac
 	case $1 in
 	apt) install_apt "$3" ;;
 	aptd) install_aptd "$3" ;;
@@ -141,6 +141,7 @@ install_by() {
 	conda) "$2" create -qy -p "$tools/$tool" --override-channels -c conda-forge "$3" >/dev/null && expose_unpacked ;;
 	deb) install_deb "$3" ;;
 	go) GOBIN=$tools/$tool/bin go install "$3" && expose_unpacked ;;
+	npm) npm install --silent --global --prefix "$tools/$tool" --ignore-scripts "$3" && expose_unpacked ;;
 	esac
 }
 
@@ -149,7 +150,7 @@ obtain() {
 		kind=${way%%:*}
 		command=$(manager "$kind") || continue
 		case $kind in
-		conda | deb | go) where="into .tools" ;;
+		conda | deb | go | npm) where="into .tools" ;;
 		*) where="on this system" ;;
 		esac
 		say "$tool is missing: installing ${way#*:} $where with ${command##*/}."
