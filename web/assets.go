@@ -41,5 +41,5 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Get("v") == version {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
-	http.ServeFileFS(w, r, static, strings.TrimPrefix(r.URL.Path, "/")) //nolint:gosec // The path is one of the embedded files.
+	http.ServeFileFS(w, r, static, strings.TrimPrefix(r.URL.Path, "/"))
 }

@@ -31,7 +31,7 @@ func (h *Handler) offerSignIn(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (h *Handler) signIn(w http.ResponseWriter, r *http.Request) error {
-	user, err := h.Auth.UseLink(r.Context(), r.PostFormValue("link")) //nolint:gosec // handle limits the body.
+	user, err := h.Auth.UseLink(r.Context(), r.PostFormValue("link"))
 	if err != nil {
 		return explainSpentLink(w, r, err)
 	}

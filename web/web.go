@@ -15,8 +15,6 @@ import (
 	"stopgate/server/store"
 )
 
-//go:generate go tool templ generate
-
 // maxFormBytes is far above any form on these pages.
 const maxFormBytes = 64 << 10
 

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 }
 
 func command(t *testing.T, dataDir string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), os.Args[0], args...) //nolint:gosec // It is this test.
+	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
 	cmd.Env = []string{
 		"BE_THE_SERVER=1", "STOPGATE_DATA_DIR=" + dataDir, "STOPGATE_LISTEN=127.0.0.1:0",
 		"PATH=" + os.Getenv("PATH"), "STOPGATE_POSTGRES_BIN=" + os.Getenv("STOPGATE_POSTGRES_BIN"),

@@ -45,7 +45,7 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return fmt.Errorf("%w (choose another address with --listen)", err)
 	}
-	defer listener.Close() //nolint:errcheck // Serving closes it first, unless starting fails.
+	defer listener.Close()
 	public, err := origin(cmp.Or(o.publicURL, localURL(listener)))
 	if err != nil {
 		return err

@@ -71,7 +71,7 @@ func inspect(ctx context.Context, program string) (installation, error) {
 	if err != nil {
 		return installation{}, err
 	}
-	out, err := exec.CommandContext(ctx, program, "--version").Output() //nolint:gosec // The operator chooses the installation.
+	out, err := exec.CommandContext(ctx, program, "--version").Output()
 	if err != nil {
 		return installation{}, fmt.Errorf("run %s --version: %w", program, err)
 	}

@@ -69,7 +69,7 @@ func chooseBin(ctx context.Context, clusterDir, bin string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := os.ReadFile(filepath.Join(clusterDir, "PG_VERSION")) //nolint:gosec // The operator names the directory.
+	text, err := os.ReadFile(filepath.Join(clusterDir, "PG_VERSION"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return found[0].dir, nil
 	}

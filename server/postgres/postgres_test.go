@@ -32,7 +32,7 @@ func execute(ctx context.Context, s *Server, sql string) error {
 	if err != nil {
 		return err
 	}
-	defer conn.Close(ctx) //nolint:errcheck // The statement's error is the one that matters.
+	defer conn.Close(ctx)
 	_, err = conn.Exec(ctx, sql)
 	return err
 }

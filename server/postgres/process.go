@@ -41,7 +41,7 @@ func (c *cluster) start(ctx context.Context) (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the lock of Postgres: %w", err)
 	}
-	defer lock.Close() //nolint:errcheck // The lock lives on in the child's copy.
+	defer lock.Close()
 	if err := c.takeOver(ctx, lock); err != nil {
 		return nil, err
 	}
@@ -115,14 +115,14 @@ func (c *cluster) spawn(lock *os.File, program string, args ...string) (*process
 	if err != nil {
 		return nil, fmt.Errorf("open the log of Postgres: %w", err)
 	}
-	defer log.Close() //nolint:errcheck // Only the child writes to it.
+	defer log.Close()
 	dir, err := os.Open(c.dir)
 	if err != nil {
 		return nil, fmt.Errorf("open the data directory: %w", err)
 	}
-	defer dir.Close() //nolint:errcheck // It was only read.
+	defer dir.Close()
 
-	cmd := exec.Command(filepath.Join(c.bin, program), args...) //nolint:gosec,noctx // The operator chooses the installation; stop ends it.
+	cmd := exec.Command(filepath.Join(c.bin, program), args...) //nolint:noctx // It must outlive the context of its start; stop ends it.
 	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/bin:/bin", "LC_ALL=C", "TZ=UTC"}
 	if libraries, ok := os.LookupEnv("LD_LIBRARY_PATH"); ok {
 		cmd.Env = append(cmd.Env, "LD_LIBRARY_PATH="+libraries)
@@ -161,7 +161,7 @@ func (c *cluster) logTail() string {
 
 // readPIDFile returns the first and fifth lines of postmaster.pid, or zeros for what is not there.
 func readPIDFile(dir string) (pid int, socketDir string) {
-	text, _ := os.ReadFile(filepath.Join(dir, clusterName, "postmaster.pid")) //nolint:gosec // The operator names the directory.
+	text, _ := os.ReadFile(filepath.Join(dir, clusterName, "postmaster.pid"))
 	lines := strings.Split(string(text), "\n")
 	pid, _ = strconv.Atoi(lines[0])
 	if len(lines) > 4 {

@@ -17,7 +17,7 @@ const nobody = 65534
 // the cluster, else "postgres", else nobody. It returns nil for anyone else.
 func unprivileged(clusterDir string) (*account, error) {
 	if os.Geteuid() != 0 {
-		return nil, nil //nolint:nilnil // Postgres runs as we do.
+		return nil, nil // Postgres runs as we do.
 	}
 	var stat syscall.Stat_t
 	if syscall.Stat(clusterDir, &stat) == nil && stat.Uid != 0 {
@@ -43,7 +43,7 @@ func attributes(runAs *account) *syscall.SysProcAttr {
 
 // tryLock takes a lock that children who inherit the file go on holding.
 func tryLock(file *os.File) (bool, error) {
-	err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) //nolint:gosec // A descriptor fits an int.
+	err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) {
 		return false, nil
 	}

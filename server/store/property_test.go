@@ -61,7 +61,7 @@ func history(r *rand.Rand, n int) (events []event.Event, want report.Totals) {
 func TestRollupsEqualRawRowsUnderConcurrentReplicas(t *testing.T) {
 	for seed, zoneName := range []string{"Asia/Kathmandu", "America/St_Johns"} {
 		t.Run(zoneName, func(t *testing.T) {
-			r, url := rand.New(rand.NewPCG(uint64(seed), 0)), storetest.URL(t) //nolint:gosec // The test must repeat.
+			r, url := rand.New(rand.NewPCG(uint64(seed), 0)), storetest.URL(t)
 			replicas := []*apptest.App{apptest.StartOn(t, url), apptest.StartOn(t, url)}
 			events, want := history(r, 600)
 			// Every event is sent twice, in a random order, by any of six machines.

@@ -139,7 +139,7 @@ func (c *Client) send(method, path, contentType, body string) Answer {
 	request.Header.Set("Content-Type", contentType)
 	response, err := c.http.Do(request)
 	must(t, err)
-	defer response.Body.Close() //nolint:errcheck // It was only read.
+	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	must(t, err)
 	return Answer{response.StatusCode, response.Header, string(text), t, method + " " + path}

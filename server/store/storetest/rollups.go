@@ -19,8 +19,8 @@ const (
 		sum(1 - s), sum((1 - s) * (action = 'blocked')::int), sum(n)`
 	judged = `(SELECT *, (type = 'stop')::int AS s FROM events WHERE type IN ('stop', 'gate')) e`
 
-	tokenSums = `sum(requests), sum(input), sum(output), sum(cache_read), sum(cache_write_5m), sum(cache_write_1h)`
-	requests  = `(SELECT *, 1 AS requests, CASE WHEN prompt > 200000 THEN 200000 WHEN prompt > 100000 THEN 100000 ELSE 0 END AS above
+	requestSums = `sum(requests), sum(input), sum(output), sum(cache_read), sum(cache_write_5m), sum(cache_write_1h)`
+	requests    = `(SELECT *, 1 AS requests, CASE WHEN prompt > 200000 THEN 200000 WHEN prompt > 100000 THEN 100000 ELSE 0 END AS above
 		FROM requests, LATERAL (SELECT input + cache_read + cache_write_5m + cache_write_1h AS prompt) p) r`
 )
 
@@ -41,11 +41,11 @@ func CheckRollups(t testing.TB, db *store.Store) {
 			raw+rawStops+" FROM "+judged+", cardinality(rule_ids) n GROUP BY 1, 2, 3, 4")
 		same(stored+"rule_id, "+stopSums+" FROM findings_"+grain+" GROUP BY 1, 2, 3, 4, 5",
 			raw+"rule, "+rawStops+" FROM "+judged+", LATERAL (SELECT rule, count(*) n FROM unnest(rule_ids) rule GROUP BY 1) f GROUP BY 1, 2, 3, 4, 5")
-		const byPrice, groups = "above, fast, us, rule_id, " + tokenSums, " GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
-		same(stored+byPrice+" FROM tokens_"+grain+groups+" HAVING ("+tokenSums+") <> (0, 0, 0, 0, 0, 0)", raw+byPrice+" FROM "+requests+groups)
+		const byPrice, groups = "above, fast, us, rule_id, " + requestSums, " GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
+		same(stored+byPrice+" FROM tokens_"+grain+groups+" HAVING ("+requestSums+") <> (0, 0, 0, 0, 0, 0)", raw+byPrice+" FROM "+requests+groups)
 	}
-	same("SELECT session_id, "+tokenSums+" FROM session_tokens GROUP BY 1", "SELECT session_id, "+tokenSums+" FROM "+requests+" WHERE session_id <> 0 GROUP BY 1")
-	same("SELECT "+tokenSums+" FROM metric_tokens", "SELECT "+tokenSums+" FROM "+requests)
+	same("SELECT session_id, "+requestSums+" FROM session_tokens GROUP BY 1", "SELECT session_id, "+requestSums+" FROM "+requests+" WHERE session_id <> 0 GROUP BY 1")
+	same("SELECT "+requestSums+" FROM metric_tokens", "SELECT "+requestSums+" FROM "+requests)
 	same(`SELECT session_id, c.events, c.stops, s.stops, hook_micros FROM session_counts c JOIN sessions s ON s.id = session_id`,
 		`SELECT session_id, count(*), sum((type = 'stop')::int), sum((type = 'stop')::int), sum(micros) FROM events WHERE session_id <> 0 GROUP BY 1`)
 	same(`SELECT machine_id, sum(events), sum(stops), sum(requests), sum(tokens) FROM machine_counts GROUP BY 1`,

@@ -35,7 +35,7 @@ func run(m *testing.M) (int, error) {
 	if err != nil {
 		return 1, err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // It is only a temporary directory.
+	defer os.RemoveAll(dir)
 	server, err = postgres.Serve(ctx, postgres.Config{Dir: dir, Bin: os.Getenv("STOPGATE_POSTGRES_BIN"), Log: slog.Default()})
 	if err != nil {
 		return 1, err
@@ -65,7 +65,7 @@ func create(t testing.TB, template string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer conn.Close(t.Context()) //nolint:errcheck // Nothing is left to send.
+	defer conn.Close(t.Context())
 	name := fmt.Sprint("test", databases.Add(1))
 	if _, err := conn.Exec(t.Context(), "CREATE DATABASE "+name+" TEMPLATE "+template); err != nil {
 		t.Fatal(err)
