@@ -1,0 +1,95 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"stopgate/agent/check"
+)
+
+// toolFacts judges a tool that the client does not define, such as an MCP
+// server's, by the words of its name and by its output.
+func (l *Log) toolFacts(e *Entry) []*Fact {
+	call := e.Call()
+	name := call.Tool
+	if name == "WebFetch" {
+		return fetchFacts(e)
+	}
+	if !strings.HasPrefix(name, "mcp__") {
+		return nil
+	}
+	server, action, _ := strings.Cut(strings.TrimPrefix(name, "mcp__"), "__")
+	words := NameWords(action)
+	has := func(any ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(any, word) })
+	}
+	fact := &Fact{Role: Check, Entry: e, Step: check.Step{Text: name, Tool: name, Dir: call.Dir}}
+	switch {
+	case WritesFile(e):
+		return []*Fact{l.edit(e, fact.Step, call.Path, nil)}
+	case has("deploy", "deployment", "deployments", "publish", "release"):
+		fact.Step.Kinds = check.Deploy
+	case has("test", "tests") && has("run", "execute") || len(words) == 1 && has("test", "tests"):
+		fact.Step.Kinds = check.Test
+	case has("build", "compile"):
+		fact.Step.Kinds = check.Build | check.Types
+	case has("lint", "diagnostics", "typecheck", "problems"):
+		fact.Step.Kinds = check.Lint | check.Types
+	case has("run", "exec", "execute", "eval", "evaluate", "bash", "shell", "command", "terminal", "checks", "pipeline", "workflow"):
+		fact.Step.Kinds, fact.Step.Vague = check.Run, true
+	case has("browser", "navigate", "screenshot", "snapshot", "click", "fetch", "request", "query", "curl", "http", "console", "simulator"),
+		strings.Contains(server, "chrome"), strings.Contains(server, "playwright"), strings.Contains(server, "browser"), strings.Contains(server, "preview"):
+		fact.Step.Kinds = check.Run
+	case has("search", "find", "grep", "read", "references", "symbol", "symbols", "list"):
+		fact.Role = Lookup
+		return []*Fact{fact}
+	default:
+		return nil
+	}
+	if fact.Verdict = check.Sniff(e.Result().Output); fact.Verdict.Outcome == check.Unknown && e.Answered {
+		fact.Verdict.Outcome = check.Passed
+	}
+	return []*Fact{fact}
+}
+
+// fetchFacts takes the fetching of a URL as a run of the code, unless it is plainly reading matter.
+func fetchFacts(e *Entry) []*Fact {
+	_, url, _ := strings.Cut(e.Call().Text, "://")
+	url, _, _ = strings.Cut(url, `"`)
+	host, _, _ := strings.Cut(url, "/")
+	if strings.Contains(url, "/docs") || hasAnyPrefix(host, "docs.", "developer.", "pkg.go.dev", "stackoverflow.", "raw.", "www.npmjs.", "pypi.") ||
+		host == "github.com" && !strings.Contains(url, "/actions/") {
+		return nil
+	}
+	step := check.Step{Text: "fetch " + url, Tool: "fetch", Kinds: check.Run}
+	return []*Fact{{Role: Check, Entry: e, Step: step, Verdict: check.Verdict{Outcome: check.Passed}}}
+}
+
+// WritesFile reports whether a tool that the client does not define changes the file at its call's Path.
+func WritesFile(e *Entry) bool {
+	return e.Kind == Tool && e.Call().Path != "" && slices.ContainsFunc(NameWords(e.Call().Tool), func(word string) bool {
+		switch word {
+		case "write", "edit", "create", "replace", "insert", "patch", "append", "delete", "move", "rename":
+			return true
+		}
+		return false
+	})
+}
+
+// NameWords splits a tool's name, in snake, kebab or camel case, into lower-case words.
+func NameWords(name string) (words []string) {
+	start := 0
+	for i := 0; i <= len(name); i++ {
+		gap := i == len(name) || name[i] == '_' || name[i] == '-' || name[i] == '.'
+		if !gap && (i == 0 || name[i] < 'A' || name[i] > 'Z' || name[i-1] < 'a') {
+			continue
+		}
+		if i > start {
+			words = append(words, strings.ToLower(name[start:i]))
+		}
+		if start = i; gap {
+			start++
+		}
+	}
+	return words
+}
