@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2/unstable"
+
 	"stopgate/agent/event"
 	"stopgate/agent/home"
 )
@@ -108,13 +110,16 @@ type Repo struct {
 // Layout is what a repository says of itself.
 type Layout struct {
 	// Checks are its own check commands. They are recognised, never run.
-	Checks []Check
+	Checks []Check `json:"checks,omitempty"`
 	// NonCode holds patterns for paths whose changes need no check.
-	NonCode []string
+	NonCode []string `json:"non_code,omitempty"`
 }
 
 // Check is a command and what it checks: "test", "build", "lint", "types", "run" or "deploy".
-type Check struct{ Kind, Command string }
+type Check struct {
+	Kind    string `json:"kind"`
+	Command string `json:"command"`
+}
 
 // LoadRepo reads the config in a repository's root. With an error it returns an empty one.
 func LoadRepo(root string) (Repo, error) {
@@ -161,4 +166,9 @@ func (l *Layer) apply(s setting) (err error) {
 		err = fmt.Errorf("this file has no setting %q", s.key)
 	}
 	return err
+}
+
+// Set changes the layer as the line key = "value" in a file would.
+func (l *Layer) Set(key, value string) error {
+	return l.apply(setting{strings.ToLower(key), &unstable.Node{Kind: unstable.String, Data: []byte(value)}})
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"stopgate/agent/event"
@@ -74,12 +75,17 @@ func (p Policy) Under(team Team, project string, now time.Time) Policy {
 	return p
 }
 
-// Mode returns a rule's mode; an unknown rule is off.
+// Mode returns a rule's mode. A rule that is unknown or has none is off.
 func (p *Policy) Mode(rule string) event.Mode {
-	if i := Index(rule); i >= 0 {
+	if i := Index(rule); i >= 0 && p.Modes[i] != "" {
 		return p.Modes[i]
 	}
 	return event.Off
+}
+
+// AllOff reports whether no rule is on.
+func (p *Policy) AllOff() bool {
+	return !slices.ContainsFunc(p.Modes[:], func(mode event.Mode) bool { return Stricter(mode, event.Off) })
 }
 
 // Stricter reports whether mode a does more than mode b. An unknown mode does least.
@@ -110,4 +116,26 @@ func (p *Policy) lower(i int, mode event.Mode, source Source) {
 	if Stricter(p.Modes[i], mode) {
 		p.set(i, mode, source)
 	}
+}
+
+// MarshalText writes the modes by name, so that they stay true when rules are added.
+func (m Modes) MarshalText() ([]byte, error) {
+	var text []byte
+	for i, mode := range m {
+		if Stricter(mode, event.Off) {
+			text = append(append(append(append(text, Rules[i].Name...), '='), mode...), ' ')
+		}
+	}
+	return text[:max(0, len(text)-1)], nil
+}
+
+// UnmarshalText reads what MarshalText wrote, passing over unknown rules.
+func (m *Modes) UnmarshalText(text []byte) error {
+	for pair := range strings.FieldsSeq(string(text)) {
+		name, mode, _ := strings.Cut(pair, "=")
+		if i := Index(name); i >= 0 {
+			m[i] = event.Mode(mode)
+		}
+	}
+	return nil
 }
