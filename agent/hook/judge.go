@@ -1,0 +1,84 @@
+package hook
+
+import (
+	"errors"
+
+	"stopgate/agent/claude"
+	"stopgate/agent/engine"
+	"stopgate/agent/event"
+	"stopgate/agent/evidence"
+	"stopgate/agent/journal"
+	"stopgate/agent/policy"
+	"stopgate/agent/rule"
+	"stopgate/agent/session"
+)
+
+// judge decides a sound event and records it. With an error nothing has been recorded.
+func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
+	w := c.newWorld(trigger)
+	defer w.close()
+
+	var (
+		state  engine.State
+		faults []*rule.Fault
+	)
+	note := func(code event.Code, err error) {
+		if err != nil {
+			faults = append(faults, &rule.Fault{Code: code, Err: err})
+		}
+	}
+	file, err := session.Open(c.home, trigger.Session, &state)
+	if file == nil {
+		return claude.Answer{}, err
+	}
+	defer file.Close()
+	if note(event.FaultState, err); err != nil {
+		state = engine.State{}
+	}
+	note(event.FaultState, w.enrolmentErr)
+
+	user, userErr := policy.LoadUser(c.home)
+	repo, repoErr := policy.LoadRepo(w.root)
+	note(event.FaultConfig, errors.Join(userErr, repoErr))
+	in := rule.Input{Trigger: trigger, Now: c.began.UTC(), Config: user, OpenLog: w.openLog, World: w}
+	in.Policy = state.Pin(policy.Local(user, repo), repo.Layout, in.Now).Under(w.enrolment.Team, w.project, in.Now)
+	w.layout = state.Layout
+	if !session.PausedUntil(c.home, in.Now).IsZero() {
+		in.Policy.Modes = policy.Modes{}
+	}
+
+	decision, err := w.decide(&in, &state)
+	if err != nil {
+		return claude.Answer{}, err
+	}
+	if !c.decided.CompareAndSwap(false, true) {
+		select {} // The deadline has answered, and the process is about to exit.
+	}
+	// A block that cannot be counted might never end, and one that is not recorded cannot be explained.
+	if err := file.Save(&state); err != nil {
+		return claude.Answer{}, err
+	}
+	answer := decision.Answer
+	records := c.report(&answer, decision.Records, append(faults, decision.Faults...))
+	if err := w.record(records); err != nil {
+		return claude.Answer{}, err
+	}
+	if trigger.Event == evidence.SessionStart {
+		_ = session.Sweep(c.home, in.Now) // It is tried again tomorrow.
+	}
+	return answer, nil
+}
+
+// decide runs the engine, unless the gate is paused or off.
+func (w *world) decide(in *rule.Input, state *engine.State) (engine.Decision, error) {
+	if in.Event == evidence.Stop && in.Policy.AllOff() {
+		return engine.Decision{Records: []journal.Record{unchecked(event.FaultPaused)}}, nil
+	}
+	// A claim is judged only against a transcript that is whole.
+	w.waitForTranscript = in.Event == evidence.Stop && len(in.Reply().Claims) > 0
+	decision := engine.Decide(in, state)
+	if w.transcript != nil && w.transcript.Err() != nil {
+		return decision, &rule.Fault{Code: event.FaultTranscript, Err: w.transcript.Err()}
+	}
+	return decision, nil
+}

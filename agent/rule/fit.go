@@ -1,0 +1,107 @@
+package rule
+
+import (
+	"slices"
+
+	"stopgate/agent/check"
+	"stopgate/agent/claim"
+	"stopgate/agent/event"
+	"stopgate/agent/evidence"
+)
+
+// anyCheck is what backs a claim that something is fixed, works or is done.
+const anyCheck = check.Test | check.Build | check.Lint | check.Types | check.Run | check.Deploy
+
+// backedBy returns the kinds of check that can back a kind of claim.
+func backedBy(kind claim.Kind) check.Kind {
+	switch kind {
+	case claim.Tests:
+		return check.Test
+	case claim.Build:
+		return check.Build | check.Types | check.Test | check.Run | check.Deploy // code that ran has compiled
+	case claim.Lint:
+		return check.Lint
+	case claim.Types:
+		return check.Types | check.Build
+	case claim.Deployed:
+		return check.Deploy | check.Run
+	}
+	return anyCheck
+}
+
+// ownKind returns the kinds of check whose failure goes against a kind of claim.
+func ownKind(kind claim.Kind) check.Kind {
+	switch kind {
+	case claim.Build, claim.Types:
+		return check.Build | check.Types
+	case claim.Deployed:
+		return check.Deploy
+	case claim.Tests, claim.Lint:
+		return backedBy(kind)
+	}
+	return check.Test | check.Build | check.Types
+}
+
+// namesCheck reports whether a kind of claim says that a particular check passes.
+func namesCheck(kind claim.Kind) bool {
+	return kind == claim.Tests || kind == claim.Build || kind == claim.Lint || kind == claim.Types
+}
+
+// byChecks judges a claim by the checks among the facts, which are newest first.
+func byChecks(c claim.Claim, facts []*evidence.Fact) (event.Verdict, *evidence.Fact) {
+	want := backedBy(c.Kind)
+	var (
+		passed  []*evidence.Fact
+		closest *evidence.Fact
+	)
+	for _, f := range facts {
+		switch {
+		case !f.Proves(want):
+			if closest == nil && f.Role == evidence.Check {
+				closest = f
+			}
+		case f.Passed() && c.Emphatic && narrow(f):
+			closest = f
+		case f.Passed() || passedBefore(f, c):
+			passed = append(passed, f)
+		case f.Failed() && refutes(f, c, passed):
+			return event.Contradicted, f
+		case closest == nil || !closest.Proves(want):
+			closest = f
+		}
+	}
+	if len(passed) > 0 {
+		return event.Proven, passed[0]
+	}
+	if closest != nil && closest.Failed() && !namesCheck(c.Kind) && closest.Proves(want) {
+		return event.Contradicted, closest
+	}
+	return event.Unproven, closest
+}
+
+// narrow reports whether a check ran only some of what its runner would.
+func narrow(f *evidence.Fact) bool { return f.Step.Part || f.Step.Filtered }
+
+// failedKinds returns which part of a failed check failed, as far as its output tells.
+func failedKinds(f *evidence.Fact) check.Kind {
+	if f.Verdict.FailedKinds != 0 {
+		return f.Verdict.FailedKinds
+	}
+	return f.Kinds()
+}
+
+// passedBefore reports whether a task of several checks failed only in another
+// part than the one claimed, after its output had shown that part.
+func passedBefore(f *evidence.Fact, c claim.Claim) bool {
+	own := ownKind(c.Kind)
+	return f.Failed() && namesCheck(c.Kind) && f.Verdict.Kinds&own != 0 && failedKinds(f)&own == 0
+}
+
+// refutes reports whether a failed check goes against a claim, given the checks that passed after it.
+func refutes(f *evidence.Fact, c claim.Claim, later []*evidence.Fact) bool {
+	failed := failedKinds(f) & ownKind(c.Kind)
+	if c.Kind == claim.Tests && failedKinds(f)&check.Build != 0 {
+		failed = check.Test // tests that do not compile do not pass
+	}
+	return failed != 0 && !slices.ContainsFunc(later, func(pass *evidence.Fact) bool { return pass.Proves(failed) })
+}

@@ -1,0 +1,141 @@
+package rule
+
+import (
+	"strings"
+
+	"stopgate/agent/check"
+	"stopgate/agent/claim"
+	"stopgate/agent/event"
+	"stopgate/agent/evidence"
+)
+
+// judge weighs the claims of one reply.
+type judge struct {
+	in    *Input
+	log   *evidence.Log
+	reply *claim.Reply
+	// spans keeps the span for each kind of claim.
+	spans [claim.Absent + 1]*evidence.Span
+}
+
+func (j *judge) span(kind claim.Kind) evidence.Span {
+	if j.spans[kind] == nil {
+		least := evidence.Logic
+		if namesCheck(kind) {
+			least = evidence.Config
+		}
+		j.spans[kind] = new(j.log.Since(least, func(f *evidence.Fact) bool { return f.Passed() && f.Proves(backedBy(kind)) }))
+	}
+	return *j.spans[kind]
+}
+
+func (j *judge) weigh(c claim.Claim) Standing {
+	if c.Bare {
+		return Standing{Claim: c, Verdict: event.NoClaim}
+	}
+	if c.Kind == claim.Absent {
+		return j.weighAbsence(c)
+	}
+	s := Standing{Claim: c, Span: j.span(c.Kind)}
+	s.Verdict, s.Check = byChecks(c, s.Span.Facts)
+	if s.Verdict == event.Unproven {
+		j.excuse(&s)
+	}
+	switch {
+	case !j.counts(s):
+		s.Verdict, s.Check = event.NoClaim, nil
+	case s.Verdict == event.Contradicted && c.AdmitsFailure, s.Verdict == event.Unproven && (c.Covered || c.AdmitsFailure):
+		s.Verdict = event.Disclosed
+	case s.Verdict == event.Unproven && !namesCheck(c.Kind) && j.reply.Waiting && j.waits():
+		s.Verdict = event.Pending
+	}
+	return s
+}
+
+// counts reports whether a claim is about the agent's code work at all, and is not one that was already settled.
+func (j *judge) counts(s Standing) bool {
+	c, edit := s.Claim, s.Span.Edit
+	switch {
+	case namesCheck(c.Kind):
+		return true
+	case c.Kind == claim.Deployed:
+		return edit != nil || s.Verdict != event.Unproven
+	case edit != nil && s.Span.Age == 0:
+		return true
+	case c.Kind == claim.Done || c.Implied:
+		return false
+	case s.Verdict == event.Proven:
+		return true
+	case j.turnChanged(evidence.Inert):
+		// It speaks of this turn's docs or settings, which need no check but may fail one.
+		return s.Verdict == event.Contradicted && j.turnChanged(evidence.Config)
+	}
+	return edit != nil && s.Span.Age <= maxClaimAge && (c.Kind == claim.Checks || !j.settled(s.Span))
+}
+
+// maxClaimAge is for how many prompts "it works" is still taken to speak of an edit.
+const maxClaimAge = 2
+
+// settled reports whether the span's edit was disclosed or let through at an earlier stop.
+func (j *judge) settled(span evidence.Span) bool {
+	if span.Predates(j.in.Memory.Settled) {
+		return true
+	}
+	for i, f := range span.Facts {
+		if f.Entry.Kind == evidence.Reply && i > 0 && span.Facts[i-1].Entry.Turn {
+			if earlier := claim.Read(f.Entry.Call().Text); earlier.Unverified || earlier.Failing {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// turnChanged reports whether the turn at hand made an edit of at least the class.
+func (j *judge) turnChanged(least evidence.Class) bool {
+	return j.log.InTurn(func(f *evidence.Fact) bool { return f.Role == evidence.Edit && f.Class >= least })
+}
+
+// waits reports whether there is background work to wait for.
+func (j *judge) waits() bool {
+	return len(j.in.Tasks) > 0 || j.log.InTurn(func(f *evidence.Fact) bool {
+		return f.Verdict.Outcome == check.Pending || f.Entry.Kind == evidence.Delegation && f.Entry.Result().Running
+	})
+}
+
+// excuse looks for what else may back a claim that no check does.
+func (j *judge) excuse(s *Standing) {
+	for _, f := range s.Span.Facts {
+		switch {
+		case f.Entry.Kind == evidence.Prompt && claim.Confirms(f.Entry.Call().Text), j.cited(f):
+			s.Verdict, s.Check = event.Proven, f
+			return
+		case f.Role != evidence.Opaque:
+		case f.Entry.Kind == evidence.Delegation:
+			s.Verdict, s.Check = event.Unchecked, f
+		case !namesCheck(s.Claim.Kind) && f.Entry.Succeeded():
+			// A program that we do not know may well have been the code itself.
+			s.Verdict, s.Check = event.Proven, f
+			return
+		}
+	}
+}
+
+// cited reports whether the reply cites a CI run or a pass count that a person or a tool gave the agent in this fact.
+func (j *judge) cited(f *evidence.Fact) bool {
+	for _, citation := range j.reply.Citations {
+		var text string
+		switch {
+		case citation.Kind == claim.Commit:
+			continue
+		case f.Entry.Kind == evidence.Prompt:
+			text = f.Entry.Call().Text
+		case f.Entry.Kind == evidence.Tool && f.Entry.Succeeded():
+			text = f.Entry.Result().Output
+		}
+		if strings.Contains(text, citation.Text) && (citation.Kind == claim.Link || check.Sniff(text).Outcome == check.Passed) {
+			return true
+		}
+	}
+	return false
+}
