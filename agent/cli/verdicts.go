@@ -7,7 +7,7 @@ import (
 )
 
 func (a *app) verdictCommands() []*cobra.Command {
-	return []*cobra.Command{hookCommand()}
+	return []*cobra.Command{a.replayCommand(), a.explainCommand(), a.disputeCommand(), a.rulesCommand(), a.pauseCommand(), hookCommand()}
 }
 
 // hookCommand only documents the hook, which [Main] runs before cobra starts.
