@@ -1,5 +1,9 @@
--- Each family has three tables with the same columns: by quarter of an hour, by day in the
--- team's zone, and by day for the whole team, where person_id is 0.
+-- Each family has five tables with the same columns. Days and months are the team's.
+--   _quarter  by quarter of an hour
+--   _daily    by day
+--   _team     by day, with person_id 0
+--   _monthly  by month, with person_id 0
+--   _total    by day, with person_id and project_id 0
 -- Space is left in each page so that adding to a row need not touch the index.
 
 CREATE TABLE stops_quarter (
@@ -39,6 +43,8 @@ CREATE TABLE stops_quarter (
 ) WITH (fillfactor = 85);
 CREATE TABLE stops_daily (LIKE stops_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE stops_team (LIKE stops_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE stops_monthly (LIKE stops_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE stops_total (LIKE stops_quarter INCLUDING ALL) WITH (fillfactor = 85);
 
 -- The same counts over the events on which a rule fired. An event counts once
 -- for each of its rules, under the strictest mode in which that rule fired.
@@ -50,6 +56,8 @@ CREATE TABLE findings_quarter (
 ) WITH (fillfactor = 85);
 CREATE TABLE findings_daily (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE findings_team (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE findings_monthly (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE findings_total (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
 
 -- Tokens by all that decides their price, and by the rule whose block they answer (0 for none).
 CREATE TABLE tokens_quarter (
@@ -71,10 +79,15 @@ CREATE TABLE tokens_quarter (
 ) WITH (fillfactor = 85);
 CREATE TABLE tokens_daily (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE tokens_team (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE tokens_monthly (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE tokens_total (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
 
 CREATE INDEX stops_by_person ON stops_daily (person_id, bucket);
 CREATE INDEX findings_by_person ON findings_daily (person_id, bucket);
 CREATE INDEX tokens_by_person ON tokens_daily (person_id, bucket);
+CREATE INDEX stops_by_project ON stops_team (project_id, bucket);
+CREATE INDEX findings_by_project ON findings_team (project_id, bucket);
+CREATE INDEX tokens_by_project ON tokens_team (project_id, bucket);
 
 CREATE TABLE session_tokens (
     session_id bigint NOT NULL,

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 	"time"
@@ -38,6 +39,30 @@ func TestSummaryFilters(t *testing.T) {
 	member.Get("/api/v1/summary").Has(`"stops":3`)
 	member.Get("/api/v1/summary?person=dev@example.com").Has(`"stops":2`)
 	member.Get("/api/v1/summary?person=lead@example.com").Want(403)
+}
+
+func TestEveryRangeCountsEachOfItsDaysOnce(t *testing.T) {
+	a := apptest.Start(t)
+	const days = 100
+	day := func(n int) time.Time { return apptest.Now.AddDate(0, 0, n-days) }
+	var stops []event.Event
+	for n := range days {
+		stop := apptest.Stop()
+		stop.Time = day(n)
+		stops = append(stops, stop)
+	}
+	a.Token("dev@example.com", auth.Ship).Ship(stops...)
+	reader := a.Token("dev@example.com", auth.Read)
+	// Days 29 and 30 end March and start April, and days 90 and 91 end May and start June.
+	edges := []int{0, 29, 30, 31, 45, 90, 91, 99}
+	for i, first := range edges {
+		for _, last := range edges[i:] {
+			for _, filter := range []string{"", "project=" + apptest.Project, "person=dev@example.com"} {
+				query := fmt.Sprintf("from=%s&to=%s&%s", day(first).Format(time.DateOnly), day(last).Format(time.DateOnly), filter)
+				reader.Get("/api/v1/summary?" + query).Has(fmt.Sprintf(`"stops":%d,`, last-first+1))
+			}
+		}
+	}
 }
 
 func TestSummaryPricesWhatItCan(t *testing.T) {

@@ -93,18 +93,28 @@ func (v *View) matching(table, timeColumn string) *selection {
 	return s
 }
 
-// rollup selects from the smallest table of a family that answers exactly. With fine, that is always the quarter-hour one.
-func (v *View) rollup(family string, fine bool) *selection {
+// rollup selects from the smallest tables of a family that answer exactly, for a
+// query that groups by the given column. With fine, that is always the quarter-hour one.
+func (v *View) rollup(family, groupedBy string, fine bool) *selection {
 	if family == "stops" && v.Rule != "" {
 		family = "findings"
 	}
-	grain := "_team"
-	if fine || !v.wholeDays() {
-		grain = "_quarter"
-	} else if v.Person != "" {
-		grain = "_daily"
+	s := v.matching(family, "bucket")
+	switch {
+	case fine || !v.wholeDays():
+		s.table += "_quarter"
+	case v.Person != "" || groupedBy == "person_id":
+		s.table += "_daily"
+	case v.Project == "" && groupedBy != "project_id":
+		s.table += "_total"
+	case groupedBy == "bucket":
+		s.table += "_team"
+	default:
+		s.table = fmt.Sprintf(`(SELECT * FROM %s_monthly WHERE bucket >= @months_from AND bucket < @months_to
+			UNION ALL SELECT * FROM %[1]s_team WHERE bucket < @months_from
+			UNION ALL SELECT * FROM %[1]s_team WHERE bucket >= @months_to)`, family)
+		s.args["months_from"], s.args["months_to"] = v.wholeMonths()
 	}
-	s := v.matching(family+grain, "bucket")
 	if v.Rule != "" {
 		s.where("t.rule_id = (SELECT id FROM rules WHERE name = @rule)", "rule", v.Rule)
 	}
@@ -131,6 +141,22 @@ func (v *View) wholeDays() bool {
 		}
 	}
 	return true
+}
+
+// wholeMonths returns the part of the range that is made of the team's months, which may be empty.
+func (v *View) wholeMonths() (from, to time.Time) {
+	to = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+	if end := v.To.In(v.teamZone); !end.IsZero() {
+		to = Midnight(end, 1-end.Day())
+	}
+	if from = v.From.In(v.teamZone); !from.IsZero() && from.Day() > 1 {
+		lastDay := time.Date(from.Year(), from.Month()+1, 0, 12, 0, 0, 0, v.teamZone)
+		from = Midnight(lastDay, 1)
+	}
+	if from.After(to) {
+		return to, to
+	}
+	return from, to
 }
 
 // Midnight returns the start of the day that comes the given number of days after t's, in t's zone.

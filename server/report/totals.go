@@ -45,14 +45,14 @@ func (v *View) Summary(ctx context.Context) (Totals, error) {
 	return Totals{}, err
 }
 
-// totalsBy returns the view's totals for each value of an SQL expression over the rollups, which are called t.
-func totalsBy[K comparable](ctx context.Context, v *View, expression string, fine bool) (map[K]*Totals, error) {
+// totalsBy returns the view's totals for each value of a column of the rollups. "true" makes one group.
+func totalsBy[K comparable](ctx context.Context, v *View, column string, fine bool) (map[K]*Totals, error) {
 	groups := map[K]*Totals{}
 	var group K
 	var row Totals
-	stops := v.rollup("stops", fine)
+	stops := v.rollup("stops", column, fine)
 	rows, _ := v.db.Query(ctx, `
-		SELECT `+expression+`, sum(stops), sum(blocked), sum(released), sum(result_caught), sum(first_claims), sum(first_proven)`+
+		SELECT `+column+`, sum(stops), sum(blocked), sum(released), sum(result_caught), sum(first_claims), sum(first_proven)`+
 		stops.sql("")+`GROUP BY 1`, stops.args)
 	fields := []any{&group, &row.Stops, &row.Blocks, &row.Releases, &row.Caught, &row.FirstClaims, &row.FirstProven}
 	if _, err := pgx.ForEachRow(rows, fields, func() error { groups[group] = new(row); return nil }); err != nil {
@@ -61,10 +61,10 @@ func totalsBy[K comparable](ctx context.Context, v *View, expression string, fin
 
 	var key price.Key
 	var t Tokens
-	tokens := v.rollup("tokens", fine)
+	tokens := v.rollup("tokens", column, fine)
 	rows, _ = v.db.Query(ctx, `
 		SELECT m.name, s.* FROM (
-			SELECT model_id, `+expression+`, above, fast, us,
+			SELECT model_id, `+column+`, above, fast, us,
 				sum(requests), sum(input), sum(output), sum(cache_read), sum(cache_write_5m), sum(cache_write_1h)`+
 		tokens.sql("")+`GROUP BY 1, 2, 3, 4, 5) s JOIN models m ON m.id = s.model_id ORDER BY 1, 3, 4, 5, 6`, tokens.args)
 	fields = []any{

@@ -14,7 +14,7 @@ type rollup struct {
 	// numbers and texts are the key columns, in the order of a [key]'s arrays.
 	numbers, texts []string
 	values         []string
-	// timed marks a family of three tables, whose numbers start with bucket and person_id.
+	// timed marks a family of tables, one for each grain, whose numbers start with bucket, person_id and project_id.
 	timed bool
 }
 
@@ -111,20 +111,31 @@ func (r *rollup) addition() string {
 	if !r.timed {
 		return with + " " + r.upsert("", whole)
 	}
-	return fmt.Sprintf("%s, quarters AS (%s), days AS (%s) %s", with, r.upsert("_quarter", whole),
-		r.upsert("_daily", r.days("delta", "person_id")), r.upsert("_team", r.days("delta", "0")))
+	for _, g := range coarseGrains {
+		with += fmt.Sprintf(", add%s AS (%s)", g.suffix, r.upsert(g.suffix, r.coarsen("delta", g)))
+	}
+	return with + " " + r.upsert("_quarter", whole)
 }
 
-// rebuildDays returns the statements that replace a family's daily tables.
-func (r *rollup) rebuildDays() string {
-	return fmt.Sprintf("DELETE FROM %s_daily; DELETE FROM %[1]s_team; %s; %s", r.table,
-		r.upsert("_daily", r.days(r.table+"_quarter", "person_id")), r.upsert("_team", r.days(r.table+"_daily", "0")))
+// grain is one of a family's coarser tables: a unit of time, and what it has for a person and a project.
+type grain struct{ suffix, unit, person, project string }
+
+var coarseGrains = []grain{
+	{"_daily", "day", "person_id", "project_id"},
+	{"_team", "day", "0", "project_id"},
+	{"_monthly", "month", "0", "project_id"},
+	{"_total", "day", "0", "0"},
 }
 
-// days returns a query that sums source by day in the team's zone.
-func (r *rollup) days(source, person string) string {
+// rebuild returns the statements that fill one of a family's coarser tables anew.
+func (r *rollup) rebuild(g grain) string {
+	return "DELETE FROM " + r.table + g.suffix + "; " + r.upsert(g.suffix, r.coarsen(r.table+"_quarter", g))
+}
+
+// coarsen returns a query that sums source to a grain, in the team's zone.
+func (r *rollup) coarsen(source string, g grain) string {
 	columns := r.keys()
-	columns[0], columns[1] = "date_trunc('day', bucket, (SELECT zone FROM team))", person
+	columns[0], columns[1], columns[2] = "date_trunc('"+g.unit+"', bucket, (SELECT zone FROM team))", g.person, g.project
 	var positions []string
 	for i := range columns {
 		positions = append(positions, fmt.Sprint(i+1))

@@ -48,7 +48,7 @@ func (s *Store) SetURL(ctx context.Context, url string) error {
 	return nil
 }
 
-// SetZone changes the team's zone, and cuts the daily rollups anew from the quarter-hour ones.
+// SetZone changes the team's zone, and cuts the coarser rollups anew from the quarter-hour ones.
 func (s *Store) SetZone(ctx context.Context, zone *time.Location) error {
 	err := s.Write(ctx, func(tx pgx.Tx) error {
 		// date_trunc fails now, and not at the next batch, on a zone that this Postgres lacks.
@@ -57,8 +57,10 @@ func (s *Store) SetZone(ctx context.Context, zone *time.Location) error {
 			return err
 		}
 		for _, family := range []*rollup{stopsRollup, findingsRollup, tokensRollup} {
-			if _, err := tx.Exec(ctx, family.rebuildDays()); err != nil {
-				return err
+			for _, g := range coarseGrains {
+				if _, err := tx.Exec(ctx, family.rebuild(g)); err != nil {
+					return err
+				}
 			}
 		}
 		return nil

@@ -33,10 +33,14 @@ func CheckRollups(t testing.TB, db *store.Store) {
 	}
 	const day = `date_trunc('day', time, (SELECT zone FROM team))`
 	for grain, keys := range map[string]string{
-		"quarter": `to_timestamp(floor(extract(epoch FROM time) / 900) * 900), person_id`, "daily": day + ", person_id", "team": day + ", 0",
+		"quarter": "to_timestamp(floor(extract(epoch FROM time) / 900) * 900), person_id, project_id",
+		"daily":   day + ", person_id, project_id",
+		"team":    day + ", 0, project_id",
+		"monthly": "date_trunc('month', time, (SELECT zone FROM team)), 0, project_id",
+		"total":   day + ", 0, 0",
 	} {
 		const stored = "SELECT bucket, person_id, project_id, model_id, "
-		raw := "SELECT " + keys + ", project_id, model_id, "
+		raw := "SELECT " + keys + ", model_id, "
 		same(stored+stopSums+" FROM stops_"+grain+" GROUP BY 1, 2, 3, 4",
 			raw+rawStops+" FROM "+judged+", cardinality(rule_ids) n GROUP BY 1, 2, 3, 4")
 		same(stored+"rule_id, "+stopSums+" FROM findings_"+grain+" GROUP BY 1, 2, 3, 4, 5",
