@@ -1,6 +1,9 @@
 package claude
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/go-faster/jx"
 
 	"stopgate/agent/evidence"
@@ -19,6 +22,12 @@ type Answer struct {
 	Message string
 }
 
+// Brief adds a paragraph to the context.
+func (a *Answer) Brief(text string) { a.Context = strings.TrimSpace(a.Context + "\n\n" + text) }
+
+// Tell adds a line to the message.
+func (a *Answer) Tell(text string) { a.Message = strings.TrimSpace(a.Message + "\n" + text) }
+
 // MaxContextRunes is the most context that the client passes on whole.
 const MaxContextRunes = 10_000
 
@@ -30,6 +39,9 @@ func (a Answer) Encode(event evidence.Event) []byte {
 	case evidence.SessionStart, evidence.UserPromptSubmit, evidence.PreToolUse, evidence.PostToolUse, evidence.SubagentStart:
 	default:
 		a.Context = "" // at a stop it would send the agent back, and elsewhere it is invalid
+	}
+	if len(a.Context) > MaxContextRunes {
+		a.Context = fmt.Sprintf("%.*s", MaxContextRunes, a.Context) // better cut than replaced by a preview
 	}
 	if !refuses && !blocks && a.Context == "" && a.Message == "" {
 		return nil

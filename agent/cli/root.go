@@ -74,6 +74,7 @@ func newRoot() *cobra.Command {
 	}{
 		{"Setting up:", a.setupCommands()},
 		{"Verdicts:", a.verdictCommands()},
+		{"Plans:", a.planCommands()},
 		{"Status and the team server:", a.deliveryCommands()},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

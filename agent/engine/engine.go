@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -57,6 +58,7 @@ func Decide(in *rule.Input, state *State) Decision {
 		r.closeSession()
 		r.session("end")
 	}
+	r.observe()
 	r.applyRules()
 	if in.Event == evidence.Stop {
 		r.stop()
@@ -69,10 +71,29 @@ func Decide(in *rule.Input, state *State) Decision {
 	return r.Decision
 }
 
+func (r *run) observe() {
+	on := func(name string) bool { return r.in.Policy.Mode(name) != event.Off }
+	for _, each := range rule.Observers() {
+		if !each.On.Matches(&r.in.Trigger) || !slices.ContainsFunc(each.For, on) {
+			continue
+		}
+		remark, err := each.Run(r.in)
+		if err != nil {
+			r.fail(err)
+		}
+		r.Answer.Brief(remark.Context)
+		r.Answer.Tell(remark.Message)
+		for _, e := range remark.Events {
+			e.ID, e.Time = cmp.Or(e.ID, event.NewID(r.in.Now)), cmp.Or(e.Time, r.in.Now)
+			r.Records = append(r.Records, journal.Record{Event: e})
+		}
+	}
+}
+
 func (r *run) applyRules() {
 	for _, each := range rule.All() {
 		mode := r.in.Policy.Mode(each.Name)
-		if mode == event.Off || !slices.Contains(each.On, r.in.Event) {
+		if mode == event.Off || !each.On.Matches(&r.in.Trigger) {
 			continue
 		}
 		findings, err := each.Run(r.in)
@@ -115,7 +136,7 @@ func (r *run) speak(mayBlock bool) event.Action {
 		}
 	}
 	r.Answer.Reason, r.Answer.Ask = strings.Join(reasons, "\n\n"), ask && len(reasons) > 0
-	r.Answer.Message = strings.Join(messages, "\n")
+	r.Answer.Tell(strings.Join(messages, "\n"))
 	return action
 }
 

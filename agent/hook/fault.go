@@ -63,10 +63,10 @@ func (c *call) report(answer *claude.Answer, records []journal.Record, faults []
 		if fault.Code == event.FaultConfig {
 			message = "stopgate: " + fault.Error() + ". That file is ignored, and the built-in policy applies in its place."
 		} else if lasting && (trigger.Event == evidence.PreToolUse || trigger.Event == evidence.PostToolUse) && fresh {
-			answer.Context = strings.TrimSpace(answer.Context + "\n" + message)
+			answer.Brief(message)
 		}
 		if lasting && fresh {
-			answer.Message = strings.TrimSpace(answer.Message + "\n" + message)
+			answer.Tell(message)
 		}
 	}
 	return records

@@ -32,8 +32,9 @@ func Run(args []string, stdin io.Reader, stdout io.Writer) {
 
 // call is one run of the hook.
 type call struct {
-	began time.Time
-	home  home.Dir
+	began    time.Time
+	deadline *time.Timer
+	home     home.Dir
 	// trigger is set once the payload has been read.
 	trigger atomic.Pointer[evidence.Trigger]
 	// decided is taken by whichever comes first, the decision or the deadline, so that only one is recorded.
@@ -46,6 +47,7 @@ func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byt
 	if c.home, homeErr = home.Find(pinned); homeErr != nil {
 		return claude.Answer{Message: notChecked(homeErr)}.Encode("")
 	}
+	c.deadline = time.NewTimer(deadline)
 	done := make(chan []byte, 1)
 	go func() {
 		defer func() {
@@ -58,11 +60,11 @@ func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byt
 	select {
 	case out := <-done:
 		return out
-	case <-time.After(deadline):
+	case <-c.deadline.C:
 		if !c.decided.CompareAndSwap(false, true) {
 			return <-done
 		}
-		return c.giveUp(&rule.Fault{Code: event.FaultDeadline, Err: fmt.Errorf("no verdict within %v", deadline)})
+		return c.giveUp(&rule.Fault{Code: event.FaultDeadline, Err: fmt.Errorf("no verdict within %v", time.Since(c.began).Round(time.Second))})
 	}
 }
 

@@ -42,7 +42,8 @@ func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 	note(event.FaultConfig, errors.Join(userErr, repoErr))
 	in := rule.Input{Trigger: trigger, Now: c.began.UTC(), Config: user, OpenLog: w.openLog, World: w}
 	in.Policy = state.Pin(policy.Local(user, repo), repo.Layout, in.Now).Under(w.enrolment.Team, w.project, in.Now)
-	w.layout = state.Layout
+	w.layout, w.config = state.Layout, user
+	in.Calls = evidence.NewLog(nil, w.layout, w.root, w.tree)
 	if !session.PausedUntil(c.home, in.Now).IsZero() {
 		in.Policy.Modes = policy.Modes{}
 	}

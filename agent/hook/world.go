@@ -15,9 +15,11 @@ import (
 
 // world is where one event happens. It implements rule.World.
 type world struct {
-	home    home.Dir
-	began   time.Time
-	trigger evidence.Trigger
+	home  home.Dir
+	began time.Time
+	// deadline may be reset by work that is known to take long.
+	deadline *time.Timer
+	trigger  evidence.Trigger
 	// start is the folder in which the session began, and root the top of its work tree, or else that folder.
 	start, root string
 	// tree is the top of the work tree that the agent is in now, or "" outside git.
@@ -25,6 +27,7 @@ type world struct {
 	// project is the session's, and visited another one that the agent has moved into.
 	project, visited string
 	layout           policy.Layout
+	config           policy.User
 
 	enrolment    shipper.Enrolment
 	enrolmentErr error
@@ -34,7 +37,7 @@ type world struct {
 }
 
 func (c *call) newWorld(trigger evidence.Trigger) *world {
-	w := &world{home: c.home, began: c.began, trigger: trigger, start: cmp.Or(os.Getenv(claude.ProjectVariable), trigger.Dir)}
+	w := &world{home: c.home, began: c.began, deadline: c.deadline, trigger: trigger, start: cmp.Or(os.Getenv(claude.ProjectVariable), trigger.Dir)}
 	w.enrolment, w.enrolmentErr = shipper.Current(c.home)
 	if w.start == "" {
 		return w

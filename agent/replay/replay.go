@@ -105,7 +105,7 @@ func replay(path string, options Options) replayed {
 			continue
 		}
 		in := rule.Input{
-			Trigger: past.Trigger, Now: past.Time, Config: options.User, Policy: modes,
+			Trigger: past.Trigger, Now: past.Time, Config: options.User, Policy: modes, Calls: log,
 			OpenLog: func() (*evidence.Log, error) { return log, nil },
 		}
 		state.Started = past.Time // no hook was there to miss a turn

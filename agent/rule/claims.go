@@ -10,7 +10,7 @@ import (
 	"stopgate/agent/policy"
 )
 
-var atStop = []evidence.Event{evidence.Stop}
+var atStop = When{Events: []evidence.Event{evidence.Stop}}
 
 var claimRules = [...]Rule{
 	{Name: policy.ContradictedClaim, Version: 1, On: atStop, Run: contradictedClaim},

@@ -16,6 +16,8 @@ type Input struct {
 	Policy policy.Policy
 	// Memory lasts for the session.
 	Memory *Memory
+	// Calls judges single calls and paths as the session's log would, without reading its history.
+	Calls *evidence.Log
 	// OpenLog reads the session's history. It is called at most once.
 	OpenLog func() (*evidence.Log, error)
 	// World is nil in a replay, where the machine's state at the time is unknown.
@@ -32,6 +34,8 @@ type Input struct {
 type World interface {
 	// ChangedSince lists the source files of the work tree that changed at or after a time.
 	ChangedSince(time.Time) ([]evidence.FileChange, error)
+	PlanWorld
+	GuardWorld
 }
 
 // Memory is what the rules keep from one event of a session to the next.
@@ -39,6 +43,9 @@ type Memory struct {
 	// Settled is the offset in the history before which unchecked edits have
 	// been disclosed or let through, and are not held against the agent again.
 	Settled int64 `json:"settled,omitempty"`
+
+	Plan  PlanMemory  `json:"plan,omitzero"`
+	Guard GuardMemory `json:"guard,omitzero"`
 }
 
 // Log returns the session's evidence.

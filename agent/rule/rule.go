@@ -16,10 +16,39 @@ type Rule struct {
 	Name string
 	// Version rises whenever the rule would judge the same input differently.
 	Version int
-	// On lists the events at which it runs.
-	On []evidence.Event
+	On      When
 	// Run returns nothing when all is well. With an error the event goes through unchecked.
 	Run func(*Input) ([]Finding, error)
+}
+
+// When says at which events something runs. The hook is registered for no others.
+type When struct {
+	Events []evidence.Event
+	// Tools narrows the tool events among them to these kinds of call.
+	Tools []evidence.Kind
+}
+
+// Matches reports whether a trigger is one of the events.
+func (w When) Matches(t *evidence.Trigger) bool {
+	toolEvent := t.Event == evidence.PreToolUse || t.Event == evidence.PostToolUse
+	return slices.Contains(w.Events, t.Event) && (!toolEvent || t.Entry != nil && slices.Contains(w.Tools, t.Entry.Kind))
+}
+
+// Observer runs before the rules. It judges nothing: it updates the session's
+// memory, keeps the agent informed, or reports to the team.
+type Observer struct {
+	// For names the rules that it serves. It runs only while one of them is on.
+	For []string
+	On  When
+	Run func(*Input) (Remark, error)
+}
+
+// Remark is what an observer has to say.
+type Remark struct {
+	// Context is for the agent, and Message for the developer.
+	Context, Message string
+	// Events are recorded and shipped. The engine gives them an id and a time where they have none.
+	Events []event.Event
 }
 
 // Finding is one thing that a rule objects to.
@@ -39,7 +68,10 @@ type Finding struct {
 }
 
 // All returns every rule, in the order in which their findings are told.
-func All() []Rule { return slices.Concat(claimRules[:]) }
+func All() []Rule { return slices.Concat(claimRules[:], planRules[:], guardRules[:]) }
+
+// Observers returns every observer, in the order in which they run.
+func Observers() []Observer { return slices.Concat(planObservers[:], guardObservers[:]) }
 
 // Fault is an error with the code under which it is reported.
 type Fault struct {
