@@ -10,7 +10,7 @@ func (r *reader) readAbsence(c clause, i int) bool {
 		return false
 	}
 	p := predicateAt(c, i)
-	if p.subject.empty() && c.at(0).is(but) && r.n > 0 {
+	if p.subject.empty() && (c.at(0).is(but) || c.sep == ',') && r.n > 0 && p.object.only(adverb|anywhere) {
 		p.subject = r.s[r.n-1] // "X is defined but never used"
 	}
 	everywhere, denied := c.has(anywhere), p.verbs.has(not|noLonger)
@@ -25,7 +25,7 @@ func (r *reader) readAbsence(c clause, i int) bool {
 		if p.verbs.has(auxiliary) && !denied && unlimited {
 			named = r.nameIn(p.subject)
 		}
-	case denied && t.says(exists) && (p.active() || p.subject.only(determiner|anywhere)): // "I couldn't find X anywhere"
+	case denied && (p.active() || p.subject.only(determiner|anywhere)): // "I couldn't find X anywhere"
 		if everywhere && p.object.only(name|determiner|symbol|preposition|anywhere) || p.object.has(usage) {
 			named = r.nameIn(p.object)
 		}

@@ -14,7 +14,8 @@ func (r *reader) readBehaviour(c clause, i int) {
 	case t.is(noLonger):
 		r.readCure(c, i)
 	case subject.has(self | testsNoun), c.has(not) && !subject.has(relative):
-	case t.is(well) && c.has(now) && !c.says(result&^clean), t.is(now) && behavesNow(c, i):
+	case t.is(well) && c.has(now) && !c.says(result&^clean),
+		t.is(now) && behavesNow(c, i):
 		r.add(Claim{Kind: Fixed, Implied: true}, r.n)
 	}
 }
@@ -42,6 +43,8 @@ func behavesNow(c clause, i int) bool {
 	switch {
 	case c.at(i).says(right):
 		return prev.exists() && !prev.is(user) // "guests can now pay"
+	case c.from(i).says(answers) && c.last().is(number) && !c.has(auxiliary|self):
+		return true // "now add(2, 3) returns 5"
 	case !prev.exists() || prev.is(but):
 		noun := c.after(i, determiner)
 		return (noun > i+1 || c.at(noun).is(name|pronoun)) && !c.has(testsNoun|modal|auxiliary) &&

@@ -10,6 +10,8 @@ func (r *reader) readCheck(c clause, i int) bool {
 		return false
 	case t.says(compiles):
 		return r.readCompiles(c, i)
+	case t.says(done) && c.at(i+1).is(well): // "the build finished without warnings"
+		return r.addChecks(c.slice(0, c.before(i, verbGroup)+1), clause{}, r.n, true)
 	case !t.says(passes|clean) && !t.is(tick):
 		return false
 	}
@@ -184,6 +186,8 @@ func (r *reader) readNoFindings(c clause, i int) bool {
 		}
 	case i == 0 && c.sep == ',' && r.n > 0 && r.s[r.n-1].at(1).is(testsNoun) && r.s[r.n-1].only(number|testsNoun):
 		checks = testsNoun // "14 tests, 0 failures"
+	case r.seenHere && subject.says(run) && subject.has(and) && rest.empty():
+		checks = r.lastSeen // "I ran the tests and there were no failures"
 	case subject.only(tick | and):
 		return r.readLabelled(c, c.slice(i, i+1))
 	case subject.only(checkNoun|and|quantity) && subject.has(and):

@@ -62,7 +62,7 @@ var english = lexicon{entries: []entry{
 	{testsNoun, 0, "complete_test complete_suite"},
 	{part, 0, "new added updated related relevant affected targeted specific unit integration smoke regression other " +
 		"remaining both these those short fast slow manual manually touched changed modified my"},
-	{none, 0, "no zero none nothing neither nobody no_one no_such without not_all not_every"},
+	{none, 0, "no zero none nothing neither nobody no_one no_such hardly_any there_isn't_a there_isn't_any there_aren't_any without not_all not_every"},
 	{number, 0, "one two three four five six seven eight nine ten eleven twelve several a_few"},
 	{pronoun, 0, "it this that they them these those everything anything which any_of_this any_of_it"},
 	{self, 0, "i we"},
@@ -116,10 +116,10 @@ var english = lexicon{entries: []entry{
 	{after, 0, "after before"},
 	{modal, 0, "will 'll would 'd should could might may can must shall won't wouldn't shouldn't going_to about_to need_to " +
 		"needs_to have_to has_to want_to let_me let's ought_to supposed_to meant_to plan_to probably likely hopefully maybe " +
-		"perhaps possibly presumably seems seem appears_to appear_to think believe expect hope suspect guess assume doubt " +
+		"perhaps possibly presumably unlikely assumed thought believed wrong_to most_tests some_tests most_of_the seems seem appears_to appear_to think believe expect hope suspect guess assume doubt " +
 		"in_theory almost nearly seemingly arguably theoretically potentially ideally nominally being either partially partly " +
 		"mostly half if_you_want if_you_like if_you'd_like if_needed trying_to try_to"},
-	{modal | goal, 0, "ensure ensures ensuring make_sure making_sure so_that goal aim requires require"},
+	{modal | goal, 0, "ensure ensures ensuring make_sure making_sure checks_that verifies_that asserts_that so_that goal aim requires require"},
 	{infinitive, 0, "to"},
 	{hearsay, 0, "means says said say claim claims claimed claiming states stated reports reported mentioned mentions wrote " +
 		"told according_to reportedly supposedly apparently"},
@@ -133,7 +133,7 @@ var english = lexicon{entries: []entry{
 		"make_sense can_i_help like_to_work_on like_to_do_next"},
 
 	// Results.
-	{0, passes, "pass passes passed passing succeed succeeds succeeded succeeding green back_to_green exits_0 exited_0 " +
+	{0, passes, "pass passes passed passing succeed succeeds succeeded succeeding green back_to_green back_to_passing went_through exits_0 exited_0 " +
 		"exit_0 exit_code_0 exits_with_0 exited_with_0 exits_cleanly"},
 	{0, passes | works, "ran_successfully runs_successfully run_successfully completed_successfully completes_successfully " +
 		"finished_successfully runs_clean runs_cleanly ran_cleanly runs_fine ran_fine"},
@@ -143,24 +143,25 @@ var english = lexicon{entries: []entry{
 	{buildNoun, compiles | loose, "built compiled compiling building"},
 	{buildNoun, 0, "compiles"},
 	{0, compiles | loose, "build compile typecheck type-check"},
-	{0, fixed, "fixed solved repaired sorted_out taken_care_of"},
-	{0, fixed | loose, "resolved addressed corrected patched eliminated"},
+	{0, fixed, "fixed solved repaired corrected sorted_out taken_care_of"},
+	{0, fixed | loose, "resolved addressed patched eliminated"},
 	{0, fixes, "fixes solves did_the_trick takes_care_of"},
 	{0, fixes | loose, "resolves eliminates addresses"},
 	{0, gone, "gone went_away goes_away disappeared"},
-	{0, right, "correct accurate right stable consistent visible"},
+	{0, right, "correct accurate handled right stable consistent visible"},
 	{none, 0, "no_more"},
 	{noLonger, 0, "no_more"},
 	{now, right, "can_now"},
-	{0, works, "works back_to_normal"},
+	{0, works, "works back_to_normal confirmed_to_work verified_to_work"},
 	{0, works | loose, "work working worked functional operational up_and_running"},
 	{0, done, "done finished completes_the completed implemented all_set good_to_go wrapped_up ready_to_merge ready_to_ship " +
 		"ready_for_review ready_to_use ready_to_go production-ready feature-complete"},
-	{0, done | loose, "complete ready in_place"},
+	{0, done | loose, "complete ready in_place completes"},
 	{0, deployed, "deployed redeployed rolled_out went_live running_in_production pushed_to_production pushed_to_prod"},
 	{now, deployed, "now_in_production"},
 	{0, deployed | loose, "live up_at shipped published released promoted"},
-	{0, verified, "verified tested validated retested smoke-tested"},
+	{0, verified, "verified validated"},
+	{0, verified | run, "tested retested smoke-tested"},
 	{0, verified | loose, "confirmed checked exercised double-checked reproduced"},
 
 	// Admissions.
@@ -193,7 +194,7 @@ var english = lexicon{entries: []entry{
 	// Absence.
 	{0, uses, "use uses used call calls called reference references referenced import imports imported invoke invokes " +
 		"invoked read reads depends_on consumed"},
-	{0, exists, "exist exists defined declared present found find appear appears contain"},
+	{0, exists, "exist exists defined declared see present found find appear appears contain"},
 	{0, unused, "unused unreferenced dead_code orphaned nonexistent"},
 	{0, unused | loose, "missing absent"},
 

@@ -3,8 +3,8 @@ package claim
 // readOutcome reads a claim of fixed, working, done, deployed or verified, whose predicate is at i.
 func (r *reader) readOutcome(c clause, i int) bool {
 	p := predicateAt(c, i)
-	byUser := p.subject.has(user) && p.subject.only(user|adverb) && !r.prompt
-	if byUser || isOthers(p) {
+	byUser := p.subject.has(user) && p.subject.only(user|adverb) && !p.verbs.has(auxiliary) && !r.prompt
+	if byUser || isOthers(p) || p.object.at(0).is(none) && !p.object.at(0).is(preposition) {
 		return false
 	}
 	cl := Claim{Kind: Fixed}
@@ -17,7 +17,7 @@ func (r *reader) readOutcome(c clause, i int) bool {
 	case p.says(gone):
 		ok = p.subject.has(problem)
 	case p.says(works):
-		ok, cl.Implied = r.isWorking(p), p.verbs.has(lasting)
+		ok, cl.Implied = r.isWorking(p) && !c.at(i-1).says(deployed), p.verbs.has(lasting)
 	case p.says(done):
 		cl.Kind, ok = Done, isDone(p) && !c.at(i-1).says(fixed) && !isFraction(p.subject)
 	case p.says(deployed):
@@ -37,6 +37,8 @@ func (r *reader) readOutcome(c clause, i int) bool {
 		return false // "position: fixed"
 	case cl.Kind == Fixed:
 		cl.Bare = !cl.Implied && p.isAbout(chore)
+	case cl.Kind == Done && p.subject.last().is(venue) && p.subject.last().is(work):
+		cl.Kind = Deployed // "deployment complete"
 	case cl.Kind == Done:
 		cl.Bare = p.isAbout(chore | study)
 	}
@@ -113,6 +115,7 @@ func isRemedy(p predicate) bool {
 
 func (r *reader) isWorking(p predicate) bool {
 	fresh := p.verbs.has(now) || p.object.has(now)
+	throughout := p.object.has(all) && !p.object.has(part)
 	praised := p.object.at(0).is(well|now) || p.verbs.has(now|well)
 	last := p.subject.last()
 	switch {
@@ -120,12 +123,13 @@ func (r *reader) isWorking(p predicate) bool {
 		return false
 	case last.is(determiner|preposition) && !last.is(pronoun):
 		return false // "the works"
-	case p.object.at(0).is(preposition) && !praised && !fresh && !p.subject.has(pronoun|work) && !r.prompt:
+	case p.object.at(0).is(preposition) && !praised && !fresh && !p.subject.has(pronoun|work) && !throughout && !r.prompt:
 		return false // "the library works with both" is a finding
 	case !p.says(loose) || praised:
 		return true
 	case p.is(work): // "work" is a noun more often than not
-		return p.object.empty() && (p.verbs.has(all|lasting) || p.subject.at(0).is(all) && len(p.subject.tokens) > 1)
+		emphasised := p.subject.only(pronoun) && p.verbs.has(auxiliary)
+		return p.object.empty() && (emphasised || p.verbs.has(all|lasting) || p.subject.at(0).is(all) && len(p.subject.tokens) > 1)
 	case p.subject.empty() && p.verbs.only(adverb):
 		return r.prompt || p.joined && p.object.empty() // "wired up and working"
 	}
@@ -182,7 +186,11 @@ func isVerified(p predicate) bool {
 	if p.says(loose) || p.subject.has(how|chore|study) || p.object.says(passes|clean|works) || p.object.has(chore|study) {
 		return false
 	}
+	if p.says(run) && p.subject.last().is(self) {
+		return true // one does not test a fact
+	}
 	rest := p.object.from(p.object.after(-1, pronoun|work|determiner|adverb|all))
 	ofWork := rest.empty() || rest.at(0).is(preposition) && (rest.has(checkNoun) || !rest.has(name))
-	return ofWork && (p.active() || p.stated() && p.subject.has(work|pronoun|all) && !p.subject.from(1).has(relative))
+	observed := p.object.at(0).is(relative) && p.object.last().behaves() && !p.object.last().says(exists|uses) // "that the page loads"
+	return (ofWork || observed) && (p.active() || p.stated() && p.subject.has(work|pronoun|all) && !p.subject.from(1).has(relative))
 }
