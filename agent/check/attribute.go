@@ -52,7 +52,9 @@ func (s *sightings) add(sig signal, line string, onlyTests bool) {
 		s.missing = line
 	case fails, faults, crashes, errs:
 		if sig.sense <= faults {
-			s.failedKinds |= sig.kinds
+			if sig.kinds != static { // that says only that it was no test
+				s.failedKinds |= sig.kinds
+			}
 			s.passed += sig.passed
 			s.endsWell = s.endsWell && sig.sense != fails
 		}
@@ -77,6 +79,7 @@ func (s *sightings) pass(sig signal, line string, onlyTests bool) {
 		}
 	}
 	cleared := s.failure.sense >= crashes && (tests || sig.kinds == 0 && line != "OK") ||
+		s.failure.sense == fails && tests && onlyTests && s.failure.kinds != 0 && s.failure.kinds&Test == 0 && s.failedKinds&Test == 0 ||
 		s.failure.sense == faults && tests && !sig.nested && (onlyTests || s.failedKinds == Test) && (s.failure.kinds != Test || sig.passed > 0 || sig.kinds == 0)
 	if cleared {
 		s.failure, s.failureLine, s.failedKinds = signal{}, "", 0
@@ -95,6 +98,10 @@ func (s *Step) accepts(sig signal) bool {
 		return true
 	case s.task == "" && s.family != anyFamily && sig.family != anyFamily && s.family != sig.family:
 		return false
+	case s.Kinds == Run && shell.OneOf(s.Tool, probePrograms):
+		return sig.kinds == Run // the rest is what the service answered
+	case s.Kinds == Run && !s.Vague:
+		return sig.kinds == 0 || sig.kinds&(Test|Run) != 0 || s.family.compiles() && sig.sense != passes
 	case sig.kinds == 0 || s.Vague || sig.kinds&s.Kinds != 0:
 		return true
 	}
@@ -107,7 +114,7 @@ func (s *Step) accepts(sig signal) bool {
 func (t *trial) attribute() {
 	var listeners []int
 	for i := range t.runs {
-		if r := &t.runs[i]; r.listens() && (r.flow.To == shell.Shown || t.commands[i].Stderr.To == shell.Shown) {
+		if r := &t.runs[i]; r.listens() && (r.flow.To == shell.Shown && !r.flow.Counted || t.commands[i].Stderr.To == shell.Shown) {
 			listeners = append(listeners, i)
 		}
 	}
@@ -138,7 +145,7 @@ func (t *trial) attribute() {
 		if r.crowded && (sig.nested && sig.sense == faults || sig.sense == errs) {
 			continue
 		}
-		r.seen.add(sig, line, r.step.Kinds == Test && r.seen.kinds&Lint == 0)
+		r.seen.add(sig, line, r.step.Kinds == Test && r.announced&static == 0)
 		if sig.kinds == Test && sig.sense > progress && sig.sense <= fails {
 			listeners = listeners[at:]
 			r.ended = sig.last || sig.sense != fails && r.step.countsPackages(r.seen.summaries)
@@ -173,15 +180,16 @@ func (t *trial) owner(sig signal, line string, candidates []int) int {
 		case sig.sense == missing && strings.Contains(line, "not found") && strings.Contains(line, t.commands[i].Name()):
 			rank = 5
 		case sig.sense == missing && strings.Contains(line, "command not found") && r.step.task == "":
+		case accepts && r.step.Kinds&^static == 0 && r.step.Role == Check && (sig.sense == errs || sig.sense == crashes):
+			rank = 1 // compilers and linters have diagnostics of their own
+		case accepts && r.step.Role == Check && r.step.Kinds == Run && sig.kinds&^Run != 0:
+			rank = 2
 		case accepts && r.step.Role == Check && !r.ended:
 			rank = 4
 		case accepts && r.step.Role == Check:
 			rank = 3
 		case accepts, r.step.task != "": // a task may do more than its name says
 			rank = 2
-		case r.step.Kinds == Run && sig.sense != passes && sig.sense != progress:
-		case r.step.Kinds == Run:
-			rank = 1
 		}
 		if rank > bestRank || rank == 3 && bestRank == 3 {
 			best, bestRank = at, rank

@@ -50,7 +50,7 @@ const (
 	Passed
 	Failed
 	Pending // still running
-	Empty   // no test ran
+	Empty   // no test ran, or an edit changed nothing
 	NotRun  // an earlier command failed first, or the program was not found
 )
 

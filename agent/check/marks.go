@@ -32,13 +32,14 @@ var marks = [...]mark{
 	{"level=error *", errs, 0, anyFamily},
 
 	// JavaScript
+	{"FAIL Required test coverage*", fails, Test, python},
 	{"PASS *", progress, Test, anyFamily},
 	{"FAIL *", faults, Test, anyFamily},
 	{"(pass) *", progress, Test, javascript},
 	{"(fail) *", faults, Test, javascript},
 	{"not ok *# TODO*", progress, Test, anyFamily},
 	{"not ok *", faults, Test, anyFamily},
-	{"ok *", progress, 0, anyFamily},
+	{"ok * - *", progress, 0, anyFamily},
 	{"● Test suite failed to run", fails, Test, javascript},
 	{"● * › *", faults, Test, javascript},
 	{"✖ failing tests:", fails, Test, javascript},
@@ -51,6 +52,8 @@ var marks = [...]mark{
 	{"No tests found*", noTests, Test, anyFamily},
 	{"No test files found*", noTests, Test, javascript},
 	{"Error: No test* found*", noTests, Test, javascript},
+	{"error: regex * matched 0 tests*", noTests, Test, javascript},
+	{"Could not find '*'", noTests, Test, javascript},
 	{"Tests  *no tests", noTests, Test, javascript},
 	{"error TS*", faults, Types | Build, javascript},
 	{"Type error: *", faults, Types | Build, javascript},
@@ -141,6 +144,7 @@ var marks = [...]mark{
 	{"Traceback (most recent call last):", crashes, 0, anyFamily},
 	{"Success: no issues found*", passes, Types, python},
 	{"All checks passed!", passes, Lint, anyFamily},
+	{"unformatted: *", fails, Lint, python},
 	{"Would reformat*", fails, Lint, python},
 	{"would reformat *", fails, Lint, python},
 
@@ -162,7 +166,7 @@ var marks = [...]mark{
 	{"BUILD SUCCESS*", passes, 0, jvm},
 	{"BUILD FAIL*", fails, 0, jvm},
 	{"FAILURE: Build *", fails, 0, jvm},
-	{"> Task *est NO-SOURCE", noTests, Test, jvm},
+	{"> Task :test NO-SOURCE", noTests, Test, jvm},
 	{"> Task * FAILED", fails, 0, jvm},
 	{"[ERROR] COMPILATION ERROR*", fails, Build | Types, jvm},
 	{"[ERROR] Failed to execute goal *", fails, 0, jvm},
@@ -210,9 +214,9 @@ var marks = [...]mark{
 	{"Test Suite '*' failed at *", fails, Test, native},
 	{"Test Suite '*' passed at *", progress, Test, native},
 	{"Test Case '*' failed*", fails, Test, native},
-	{"✔ Test run with 0 tests*", noTests, Test, native},
-	{"✔ Test run with * passed*", passes, Test, native},
-	{"✘ Test run with * failed*", fails, Test, native},
+	{"Test run with 0 tests*", noTests, Test, native},
+	{"Test run with * passed*", passes, Test, native},
+	{"Test run with * failed*", fails, Test, native},
 	{"Segmentation fault*", crashes, 0, anyFamily},
 
 	// Anything else
@@ -228,7 +232,8 @@ var marks = [...]mark{
 	{"fatal: *", errs, 0, anyFamily},
 }
 
-// innerMarks are texts that mean the same anywhere in a line.
+// innerMarks are texts that mean the same anywhere in a line. One that starts
+// with "*", which a pattern cannot express, must start the line.
 var innerMarks = [...]mark{
 	{"command not found", missing, 0, anyFamily},
 	{"is not recognized as", missing, 0, anyFamily},

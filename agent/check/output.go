@@ -100,11 +100,11 @@ func withoutLabel(line string) (string, bool) {
 
 // troubled reports whether a line that no table knows speaks of a failure.
 func troubled(line string) bool {
-	if startsWithTick(line) {
+	if startsWithTick(line) || strings.HasSuffix(line, " 0") || strings.HasSuffix(line, "[]") {
 		return false
 	}
 	previous := ""
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' }) {
+	for word := range strings.FieldsSeq(line) {
 		word = strings.Trim(word, ".,:;!()[]*")
 		for _, bad := range [...]string{"fail", "failed", "failure", "failures", "failing", "error", "errors", "fatal", "panic", "✗", "✖", "✘", "❌"} {
 			if strings.EqualFold(word, bad) && previous != "0" && !strings.EqualFold(previous, "no") && previous != "without" {

@@ -148,7 +148,8 @@ func (s *Step) script(file string, args []string) {
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	s.Role, s.Tool, s.Kinds, s.MayWrite = Check, name, Run, true
 	guess := nameTask(stem)
-	if guess.role != Check && guess.role != Format || guess.kinds == Run {
+	// A binary called app-test or app-release is a build of the app.
+	if guess.role != Check && guess.role != Format || guess.kinds == Run || guess.extra && stem == name && strings.Contains(file, "tmp/") {
 		return
 	}
 	if onlyAsks(args) {

@@ -3,6 +3,7 @@ package check
 import (
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"stopgate/agent/shell"
 )
@@ -30,7 +31,7 @@ type signal struct {
 	family family
 	passed int  // the tests that it counts as passing
 	last   bool // it ends its tool's output
-	nested bool // it stood behind a label
+	nested bool // it stood behind a label or a name, so it may be one of several suites
 }
 
 // A mark is a form of line. In a pattern "*" stands for any text, and a pattern
@@ -63,7 +64,7 @@ func readSignal(line string) signal {
 	for labels := 0; ; labels++ {
 		sig := readBare(line)
 		if sig.sense != nothing {
-			if sig.nested = labels > 0; sig.nested && sig.sense == fails && sig.kinds&Test != 0 && sig.family == anyFamily {
+			if sig.nested = sig.nested || labels > 0; labels > 0 && sig.sense == fails && sig.kinds&Test != 0 && sig.family == anyFamily {
 				sig.sense = faults
 			}
 			return sig
@@ -83,6 +84,10 @@ func isCommitLine(line string) bool {
 }
 
 func readBare(line string) signal {
+	// Swift starts its summary with a symbol that depends on the platform.
+	if _, rest, _ := strings.Cut(line, " "); line[0] >= utf8.RuneSelf && strings.HasPrefix(strings.TrimSpace(rest), "Test run with ") {
+		line = strings.TrimSpace(rest)
+	}
 	for i := range marks {
 		m := &marks[i]
 		if m.pattern[0] == line[0] && match(m.pattern, line) {
@@ -99,7 +104,7 @@ func readBare(line string) signal {
 		return sig
 	}
 	for i := range innerMarks {
-		if m := &innerMarks[i]; strings.Contains(line, m.pattern) {
+		if m := &innerMarks[i]; strings.HasPrefix(line, m.pattern) || m.pattern[0] != '*' && strings.Contains(line, m.pattern) {
 			return m.signal(line)
 		}
 	}

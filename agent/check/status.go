@@ -18,6 +18,9 @@ type trial struct {
 	succeeded shell.Set   // known to have exited with 0, if they ran
 	suspects  []shell.Set // of each, at least one command failed
 	banners   int
+	// troubledBefore counts the lines before each that speak of failure. It is
+	// filled on first use.
+	troubledBefore []int
 }
 
 // A run is what is known of one command.

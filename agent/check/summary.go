@@ -1,6 +1,9 @@
 package check
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // A term is the part that a word plays in a line such as "3 passed, 1 failed".
 type term uint8
@@ -42,7 +45,7 @@ func termOf(word string) term {
 	case "in", "of", "out", "and", "with", "found", "result", "results", "summary", "ok", "done", "ran", "executed", "completed", "finished",
 		"file", "files", "suite", "suites", "source", "checked", "inspected", "detected", "generated", "measured", "assertion", "assertions",
 		"expect", "calls", "across", "duration", "time", "elapsed", "sec", "seconds", "ms", "s", "m", "xfailed", "xpassed", "flaky", "rerun",
-		"subtests", "unexpected", "informations", "notes", "hints", "fixed", "remaining", "autocorrectable", "corrected", "incomplete", "risky",
+		"subtests", "unexpected", "informations", "notes", "hints", "fixed", "remaining", "autocorrectable", "corrected", "inconclusive", "notrun", "incomplete", "risky",
 		"deprecations", "notices", "property", "properties", "invalid", "occurred", "outside", "the", "same", "all", "slow", "leaky", "tasks", "cached":
 		return filler
 	}
@@ -187,7 +190,7 @@ func readSummary(line string) signal {
 }
 
 func (t *tally) ofTests(line string) signal {
-	sig := signal{sense: passes, kinds: Test, passed: t.counts[passedTerm]}
+	sig := signal{sense: passes, kinds: Test, passed: t.counts[passedTerm], nested: t.foreign > 0}
 	failed := max(t.counts[failedTerm], 0) + max(t.counts[errorTerm], 0)
 	if sig.passed < 0 {
 		sig.passed = max(t.counts[totalTerm]-failed-max(t.counts[skippedTerm], 0), 0)
@@ -208,8 +211,11 @@ func (t *tally) ofTests(line string) signal {
 	case sig.passed == 0 || t.foreign > 0 && t.counts[failedTerm] < 0 && !t.tests:
 		sig.sense, sig.kinds = progress, 0
 	}
+	if sig.sense == fails && strings.Contains(line, "Error: ") { // an exception's message
+		sig.sense = errs
+	}
 	if strings.HasPrefix(line, "Test Files") || strings.HasPrefix(line, "Test Suites") || strings.HasPrefix(line, "Snapshots") {
-		if sig.passed = 0; sig.sense != fails {
+		if sig.passed = 0; sig.sense == passes {
 			sig.sense = progress
 		}
 		return sig
@@ -234,7 +240,7 @@ func (t *tally) ofFindings(line string) signal {
 	switch {
 	case errors < 0 && issues < 0, t.foreign > 1:
 		return signal{}
-	case strings.Contains(line, " 0 remaining"):
+	case strings.Contains(line, " 0 remaining"), strings.HasSuffix(line, " corrected") && strings.Contains(line, "detected, "+strconv.Itoa(issues)+" "):
 	case errors > 0 && (strings.HasPrefix(line, "Errors ") && strings.Contains(line, " error") || strings.HasSuffix(line, "s") && strings.Contains(line, " in ") && isDigit(line[len(line)-2]) || match("=* in *=", line)):
 		return signal{sense: fails, kinds: Test}
 	case (errors > 0 || errors < 0 && issues > 0) && t.foreign > 0:

@@ -18,10 +18,10 @@ type guess struct {
 // nameTask reads a name such as "test:unit", "typeCheck" or "run_tests".
 func nameTask(name string) guess {
 	var g guess
-	var formats, broad, generates, tends, serves, shows bool
+	var formats, broad, everything, generates, tends, serves, shows bool
 	for word := range nameWords(name) {
 		switch {
-		case shell.OneOf(word, "test tests t spec specs e2e unit unittest integration coverage cov pytest jest vitest rspec phpunit smoke runtests py"):
+		case shell.OneOf(word, "test tests t spec specs e2e unit unittest integration coverage cov pytest jest vitest rspec phpunit smoke runtests"):
 			g.kinds |= Test
 		case shell.OneOf(word, "lint linter linters eslint vet clippy ruff rubocop credo checkstyle ktlint detekt shellcheck biome flake pylint cs style knip"):
 			g.kinds |= Lint
@@ -35,8 +35,10 @@ func nameTask(name string) guess {
 			formats = true
 		case shell.OneOf(word, "fix write apply update"):
 			g.fixes = true
-		case shell.OneOf(word, "check checks ci verify validate all quality qa precommit prepush preflight presubmit gate gates"):
+		case shell.OneOf(word, "check checks verify validate"):
 			broad = true
+		case shell.OneOf(word, "ci all quality qa precommit prepush preflight presubmit gate gates full"):
+			broad, everything = true, true
 		case shell.OneOf(word, "generate gen codegen scaffold sync bump"):
 			generates = true
 		case shell.OneOf(word, "install setup clean deps bootstrap prepare tidy down stop"):
@@ -45,7 +47,7 @@ func nameTask(name string) guess {
 			serves = true
 		case shell.OneOf(word, "help list tasks version status logs"):
 			shows = true
-		case word != "run":
+		case !shell.OneOf(word, "run pre commit push"):
 			g.extra = true
 		}
 	}
@@ -62,6 +64,8 @@ func nameTask(name string) guess {
 		g.kinds = Lint
 	case formats:
 		g.role = Format
+	case broad && g.extra && !everything: // "validate-links" checks one thing
+		g.kinds, g.vague = Lint|Run, true
 	case broad:
 		g.kinds, g.vague = suite, true
 	case shows:

@@ -101,9 +101,19 @@ func (r *reader) posix(script string, in scope) Set {
 // so the bound is loose.
 func tooLarge(script string) bool {
 	const maxOpen = 64 * MaxDepth
-	return len(script) > MaxSize ||
-		strings.Count(script, "(")-strings.Count(script, ")") > maxOpen ||
-		strings.Count(script, "{")-strings.Count(script, "}") > maxOpen
+	if len(script) > MaxSize {
+		return true
+	}
+	open := 0
+	for i := 0; i < len(script) && open <= maxOpen; i++ {
+		switch script[i] {
+		case '(', '{':
+			open++
+		case ')', '}':
+			open = max(open-1, 0)
+		}
+	}
+	return open > maxOpen
 }
 
 // enter counts one more level of nesting, and reports whether to go on.
