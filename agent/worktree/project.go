@@ -1,3 +1,4 @@
+// Package worktree finds the repository and project that a folder belongs to, and what changed in it.
 package worktree
 
 import (
