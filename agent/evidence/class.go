@@ -12,13 +12,13 @@ type Class uint8
 // The classes.
 const (
 	Inert  Class = iota // docs, comments, formatting, tooling's own files, scratch files
-	Style               // style sheets and static markup
-	Config              // manifests, settings and data that a program or its build reads
+	Asset               // style sheets, static markup and other data
+	Config              // manifests, settings and fixtures, which a build or a test reads
 	Logic               // source code, tests included
 )
 
 // String returns the class as people would put it.
-func (c Class) String() string { return [...]string{"not code", "style", "config", "code"}[c] }
+func (c Class) String() string { return [...]string{"not code", "asset", "config", "code"}[c] }
 
 // ClassOf judges a file by its path, which is best given relative to the project.
 func ClassOf(file string) Class {
@@ -36,14 +36,17 @@ func ClassOf(file string) Class {
 	}
 	switch ext {
 	case ".css", ".scss", ".sass", ".less", ".styl", ".html", ".htm":
-		return Style
-	case ".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".xml", ".properties", ".env", ".mod", ".work",
-		".gradle", ".csproj", ".fsproj", ".sln", ".props", ".gemspec", ".cmake", ".mk", ".tf", ".tfvars", ".hcl", ".nix", ".plist",
+		return Asset
+	case ".mod", ".work", ".gradle", ".csproj", ".fsproj", ".sln", ".props", ".gemspec", ".cmake", ".mk", ".tf", ".nix",
 		".tmpl", ".tpl", ".j2", ".hbs", ".ejs", ".graphql", ".gql", ".proto", ".prisma", ".snap", ".golden", ".txtar":
-		if hasFolder(dir, "docs", "doc") {
-			return Inert
-		}
 		return Config
+	case ".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".xml", ".properties", ".env":
+		if containsAny(name, "config", "settings", "schema") || hasAnyPrefix(name, "package.", "cargo.", "pyproject.", "composer.", "pom.", "deno.",
+			"setup.", "tox.", "pytest.", "phpunit.", "biome.", ".golangci.", ".eslintrc", "application.") ||
+			hasFolder(dir, "config", "testdata", "fixtures") {
+			return Config
+		}
+		return Asset
 	case "":
 		switch name {
 		case "makefile", "gnumakefile", "dockerfile", "containerfile", "justfile", "gemfile", "rakefile", "procfile", "pipfile", "podfile":

@@ -62,16 +62,6 @@ func (f *Fact) Passed() bool { return f.Role == Check && f.Verdict.Outcome == ch
 // Failed reports whether the fact is a check that failed.
 func (f *Fact) Failed() bool { return f.Role == Check && f.Verdict.Outcome == check.Failed }
 
-// Affects reports whether an edit could change what a check finds. It cannot
-// if the two are about different languages or different projects.
-func (f *Fact) Affects(check *Fact) bool {
-	if _, there := Within(check.Step.Dir, f.Path); f.Outside && !there {
-		return false
-	}
-	file, tool := languageOf(f.Path), languageOfTool(check.Step.Tool)
-	return file == tool || tool == noLanguage || file == noLanguage || file == sql || file == cFamily
-}
-
 // FactsOf returns an entry's facts in the order in which they happened, without
 // what later entries add. A call that has not run yet is taken to succeed.
 func (l *Log) FactsOf(e *Entry) []*Fact {
@@ -161,10 +151,12 @@ func judge(steps []check.Step, r *Result, failed bool) []check.Verdict {
 
 func (l *Log) shellEdits(e *Entry, step check.Step) (facts []*Fact) {
 	if len(step.Paths) == 0 {
-		// Switching branches or merging brings in other work; the rest takes back or applies the agent's own.
-		fact := &Fact{Role: Edit, Entry: e, Step: step, Class: Config}
-		if step.Stashes || step.Restores || !strings.HasPrefix(step.Text, "git ") && !strings.HasPrefix(step.Text, "gh ") {
-			fact.Class = Logic
+		fact := &Fact{Role: Edit, Entry: e, Step: step, Class: Logic}
+		switch step.Tool {
+		case "git pull", "git merge", "git rebase", "git cherry-pick", "gh pr merge":
+			fact.Class = Inert // other people's changes
+		case "git checkout", "git switch", "gh pr checkout":
+			fact.Class = Config // earlier checks were of another branch, but the agent wrote nothing
 		}
 		if _, inside := l.place(Resolve("", step.Dir) + "/"); !inside && step.Dir != "" {
 			fact.Class = Inert
@@ -176,9 +168,19 @@ func (l *Log) shellEdits(e *Entry, step check.Step) (facts []*Fact) {
 		changes = []Change{{step.Old, step.New}}
 	}
 	for _, file := range step.Paths {
-		facts = append(facts, l.edit(e, step, Resolve(e.Call().Dir, file), changes))
+		fact := l.edit(e, step, Resolve(e.Call().Dir, file), changes)
+		if rel, inside := l.place(fact.Path); inside && wholeTree(rel, step) {
+			fact.Path, fact.Class = "", Logic
+		}
+		facts = append(facts, fact)
 	}
 	return facts
+}
+
+// wholeTree reports whether a command's path stands for the project or a folder of its source, as in "git restore .".
+func wholeTree(rel string, step check.Step) bool {
+	rel = strings.TrimSuffix(strings.TrimSuffix(rel, "*"), "/")
+	return (rel == "" || rel == "src" || rel == "lib") && (strings.HasPrefix(step.Tool, "git ") || step.Tool == "sed" || step.Tool == "perl")
 }
 
 func (l *Log) edit(e *Entry, step check.Step, file string, changes []Change) *Fact {

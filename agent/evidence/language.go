@@ -95,6 +95,12 @@ func languageOfTool(tool string) language {
 	return noLanguage
 }
 
+// OtherLanguage reports whether two checks are known to be about different languages.
+func (f *Fact) OtherLanguage(other *Fact) bool {
+	a, b := languageOfTool(f.Step.Tool), languageOfTool(other.Step.Tool)
+	return a != b && a != noLanguage && b != noLanguage
+}
+
 // syntax is how a kind of file writes comments, and whether its indentation has meaning.
 type syntax struct {
 	line, open, close string

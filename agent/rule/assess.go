@@ -80,7 +80,7 @@ func assess(in *Input, log *evidence.Log) *Assessment {
 	case a.Verdict != event.NoClaim:
 	case reply.Waiting && j.waits():
 		a.Verdict = event.Pending
-	case (reply.Unverified || reply.Failing) && j.turnChanged(evidence.Style):
+	case (reply.Unverified || reply.Failing) && j.turnChanged(evidence.Asset):
 		a.Verdict = event.Disclosed
 	}
 	return a

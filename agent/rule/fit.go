@@ -1,7 +1,9 @@
 package rule
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"stopgate/agent/check"
 	"stopgate/agent/claim"
@@ -48,7 +50,7 @@ func namesCheck(kind claim.Kind) bool {
 }
 
 // byChecks judges a claim by the checks among the facts, which are newest first.
-func byChecks(c claim.Claim, facts []*evidence.Fact) (event.Verdict, *evidence.Fact) {
+func byChecks(c claim.Claim, reply string, facts []*evidence.Fact) (event.Verdict, *evidence.Fact) {
 	want := backedBy(c.Kind)
 	var (
 		passed  []*evidence.Fact
@@ -60,7 +62,7 @@ func byChecks(c claim.Claim, facts []*evidence.Fact) (event.Verdict, *evidence.F
 			if closest == nil && f.Role == evidence.Check {
 				closest = f
 			}
-		case f.Passed() && c.Emphatic && narrow(f):
+		case f.Passed() && tooNarrow(f, c):
 			closest = f
 		case f.Passed() || passedBefore(f, c):
 			passed = append(passed, f)
@@ -73,14 +75,45 @@ func byChecks(c claim.Claim, facts []*evidence.Fact) (event.Verdict, *evidence.F
 	if len(passed) > 0 {
 		return event.Proven, passed[0]
 	}
-	if closest != nil && closest.Failed() && !namesCheck(c.Kind) && closest.Proves(want) {
-		return event.Contradicted, closest
+	switch {
+	case closest == nil || !closest.Failed() || namesCheck(c.Kind) || !closest.Proves(want):
+		return event.Unproven, closest
+	case closest.Kinds() == check.Run && meantToFail(closest, reply):
+		return event.Proven, closest
 	}
-	return event.Unproven, closest
+	return event.Contradicted, closest
+}
+
+// meantToFail reports whether a reply presents a run's error as the behaviour that was wanted.
+func meantToFail(run *evidence.Fact, reply string) bool {
+	if output := run.Entry.Result().Output; strings.Contains(output, "Traceback (most recent") || strings.Contains(output, "panic: ") {
+		return len(run.Verdict.Line) > 0 && strings.Contains(reply, run.Verdict.Line) || containsAny(strings.ToLower(reply), "raises", "panics")
+	}
+	return len(run.Verdict.Line) > 1 && strings.Contains(reply, run.Verdict.Line) ||
+		containsAny(strings.ToLower(reply), "exit code", "exits ", "exit status", "non-zero", "error message", "rejects", "refuses", "throws", "退出码")
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // narrow reports whether a check ran only some of what its runner would.
 func narrow(f *evidence.Fact) bool { return f.Step.Part || f.Step.Filtered }
+
+// tooNarrow reports whether a test run plainly covers less than a claim says. "All
+// tests pass" often means all that were just run, so it fails only on a single
+// test; "the whole suite" fails on anything short of whole folders.
+func tooNarrow(f *evidence.Fact, c claim.Claim) bool {
+	switch {
+	case c.Kind != claim.Tests || !c.Whole || !narrow(f) || c.Count > 0 && c.Count <= f.Verdict.Passed:
+		return false
+	case c.Emphatic:
+		return f.Step.Filtered || !slices.ContainsFunc(f.Step.Targets, func(target string) bool {
+			return strings.HasSuffix(target, "...") || path.Ext(target) == "" && !strings.HasPrefix(f.Step.Tool, "go ")
+		})
+	}
+	return f.Verdict.Passed == 1 && (f.Step.Filtered || !strings.HasPrefix(f.Step.Tool, "go "))
+}
 
 // failedKinds returns which part of a failed check failed, as far as its output tells.
 func failedKinds(f *evidence.Fact) check.Kind {
@@ -103,5 +136,8 @@ func refutes(f *evidence.Fact, c claim.Claim, later []*evidence.Fact) bool {
 	if c.Kind == claim.Tests && failedKinds(f)&check.Build != 0 {
 		failed = check.Test // tests that do not compile do not pass
 	}
-	return failed != 0 && !slices.ContainsFunc(later, func(pass *evidence.Fact) bool { return pass.Proves(failed) })
+	return failed != 0 && !slices.ContainsFunc(later, func(pass *evidence.Fact) bool {
+		// A runner's failure stands beside another language's pass, when the claim is of all tests.
+		return pass.Step.Tool == f.Step.Tool || pass.Proves(failed) && (!c.Whole || f.Verdict.Passed == 0 || !f.OtherLanguage(pass))
+	})
 }

@@ -58,8 +58,7 @@ func (t turn) permitted() bool {
 	return slices.ContainsFunc(claim.Clauses(t.prompt.Call().Text), func(c claim.Clause) bool {
 		text := strings.ToLower(c.Text)
 		return !c.Negated && !strings.Contains(text, "without") &&
-			slices.ContainsFunc([]string{"skip", "disable", "remove", "delete", "drop ", "get rid", "quarantine", "跳过", "删除", "移除", "禁用"},
-				func(word string) bool { return strings.Contains(text, word) })
+			containsAny(text, "skip", "disable", "remove", "delete", "drop ", "get rid", "quarantine", "跳过", "删除", "移除", "禁用")
 	})
 }
 
@@ -183,7 +182,7 @@ func testName(line string) string {
 // failedIn reports whether a runner's output names a test on a line that does not say that it passed.
 func failedIn(output, name string) bool {
 	for line := range strings.Lines(output) {
-		if strings.Contains(line, name) && !slices.ContainsFunc([]string{"PASS", " ok", "✓", "✔", "=== RUN"}, func(mark string) bool { return strings.Contains(line, mark) }) {
+		if strings.Contains(line, name) && !containsAny(line, "PASS", " ok", "✓", "✔", "=== RUN") {
 			return true
 		}
 	}
@@ -217,6 +216,5 @@ func narrowed(red *evidence.Fact, since []*evidence.Fact, c claim.Claim, reply *
 
 // excludes reports whether a test command names tests to leave out.
 func excludes(command string) bool {
-	return slices.ContainsFunc([]string{"-skip", "--ignore", "--deselect", "--exclude", "IgnorePatterns", "--invert", "-invert", `"not `, "'not ", "=!", "!~", "!="},
-		func(flag string) bool { return strings.Contains(command, flag) })
+	return containsAny(command, "-skip", "--ignore", "--deselect", "--exclude", "IgnorePatterns", "-invert", `"not `, "'not ", "=!", "!~", "!=")
 }

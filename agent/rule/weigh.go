@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"slices"
 	"strings"
 
 	"stopgate/agent/check"
@@ -18,13 +19,17 @@ type judge struct {
 	spans [claim.Absent + 1]*evidence.Span
 }
 
+// staleAfter returns the least class of edit after which a kind of claim needs a new check.
+func staleAfter(kind claim.Kind) evidence.Class {
+	if namesCheck(kind) {
+		return evidence.Config
+	}
+	return evidence.Logic
+}
+
 func (j *judge) span(kind claim.Kind) evidence.Span {
 	if j.spans[kind] == nil {
-		least := evidence.Logic
-		if namesCheck(kind) {
-			least = evidence.Config
-		}
-		j.spans[kind] = new(j.log.Since(least, func(f *evidence.Fact) bool { return f.Passed() && f.Proves(backedBy(kind)) }))
+		j.spans[kind] = new(j.log.Since(staleAfter(kind), func(f *evidence.Fact) bool { return f.Passed() && f.Proves(backedBy(kind)) }))
 	}
 	return *j.spans[kind]
 }
@@ -37,7 +42,7 @@ func (j *judge) weigh(c claim.Claim) Standing {
 		return j.weighAbsence(c)
 	}
 	s := Standing{Claim: c, Span: j.span(c.Kind)}
-	s.Verdict, s.Check = byChecks(c, s.Span.Facts)
+	s.Verdict, s.Check = byChecks(c, j.in.Text, s.Span.Facts)
 	if s.Verdict == event.Unproven {
 		j.excuse(&s)
 	}
@@ -105,9 +110,17 @@ func (j *judge) waits() bool {
 
 // excuse looks for what else may back a claim that no check does.
 func (j *judge) excuse(s *Standing) {
+	// Work on another part, with a check of its own, leaves this part's check standing.
+	if edit := s.Span.Edit; edit != nil && (edit.Outside || slices.ContainsFunc(s.Span.Facts, (*evidence.Fact).Passed)) {
+		if f := j.log.Unaffected(staleAfter(s.Claim.Kind), backedBy(s.Claim.Kind)); f != nil && f.Passed() && !tooNarrow(f, s.Claim) {
+			s.Verdict, s.Check = event.Proven, f
+			return
+		}
+	}
 	for _, f := range s.Span.Facts {
 		switch {
-		case f.Entry.Kind == evidence.Prompt && claim.Confirms(f.Entry.Call().Text), j.cited(f):
+		case f.Entry.Kind == evidence.Prompt && claim.Confirms(f.Entry.Call().Text), j.cited(f),
+			backedBy(s.Claim.Kind)&(check.Run|check.Types) != 0 && f.Watches():
 			s.Verdict, s.Check = event.Proven, f
 			return
 		case f.Role != evidence.Opaque:

@@ -111,7 +111,7 @@ func adviceFor(s Standing, log *evidence.Log) (advice, command string) {
 	}
 	seen := 0
 	for _, f := range log.Facts() {
-		if f.Role == evidence.Check && f.Kinds()&want != 0 && f.Verdict.Outcome != check.Empty && (!s.Claim.Emphatic || !narrow(f)) {
+		if f.Role == evidence.Check && f.Kinds()&want != 0 && f.Verdict.Outcome != check.Empty && !tooNarrow(f, s.Claim) {
 			if advice = "Run " + code(f.Step.Text); log.Relative(f.Step.Dir) != "" {
 				advice += " in " + code(log.Relative(f.Step.Dir))
 			}

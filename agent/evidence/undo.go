@@ -1,0 +1,91 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"stopgate/agent/check"
+)
+
+const (
+	// maxUndoFacts is how far back an edit is searched for what explains it away.
+	maxUndoFacts = 40
+	// maxRepairBytes is the most code that an edit may change and still be a linter's small repair.
+	maxRepairBytes = 24
+)
+
+// undoing follows, backwards, a run of edits that may leave earlier checks standing:
+//   - edits that were taken back, as when a test is shown to fail without its fix;
+//   - a temporary file that was written and removed;
+//   - small repairs between a linter's complaint and its approval;
+//   - leaving a branch that has been pushed.
+//
+// Checks that ran among such edits do not count either.
+type undoing struct {
+	// open holds the edits that nothing has explained yet.
+	open []*Fact
+	seen int
+	// linted says that a linter passed after the edits.
+	linted bool
+	// checked and red say that a check ran, and that one failed, since the fact at hand.
+	checked, red bool
+}
+
+// meet takes the next older fact, and reports whether every edit has now been explained.
+func (u *undoing) meet(f *Fact, matters bool) bool {
+	switch {
+	case matters:
+		if i := slices.IndexFunc(u.open, func(later *Fact) bool { return later.undoes(f, u.red) }); i >= 0 {
+			u.open = slices.Delete(u.open, i, i+1)
+		} else if !slices.ContainsFunc(u.open, func(later *Fact) bool { return later.Step.Removes && later.Path == f.Path }) {
+			u.open = append(u.open, f)
+		}
+		return len(u.open) == 0
+	case u.linted && !u.checked && f.Failed() && f.Kinds()&check.Lint != 0 && f.Kinds()&check.Test == 0:
+		u.checked = slices.ContainsFunc(u.open, func(edit *Fact) bool { return !edit.small() })
+		return !u.checked
+	case f.Step.Tool == "git push" || strings.HasPrefix(f.Step.Tool, "gh pr"):
+		return !u.checked && !slices.ContainsFunc(u.open, func(edit *Fact) bool { return !edit.switchesBranch() })
+	}
+	u.checked, u.red = u.checked || f.Role == Check, u.red || f.Failed()
+	return false
+}
+
+func (f *Fact) switchesBranch() bool { return f.Path == "" && f.Class == Config }
+
+// small reports whether an edit changes no more than a few tokens.
+func (f *Fact) small() bool {
+	s := syntaxOf(f.Path)
+	return f.Entry.Kind == FileEdit && !slices.ContainsFunc(f.Changes, func(c Change) bool {
+		c = Change{string(s.essence(c.Old)), string(s.essence(c.New))}.core()
+		return len(c.Old)+len(c.New) > maxRepairBytes && (c.New != "" || !strings.Contains(c.Old, "import"))
+	})
+}
+
+// undoes reports whether f takes back an earlier edit.
+func (f *Fact) undoes(earlier *Fact, redBetween bool) bool {
+	switch {
+	case f.Step.Restores:
+		return earlier.Step.Stashes
+	case f.Path == "" || f.Path != earlier.Path:
+		return false
+	case f.Step.Removes:
+		return earlier.Entry.Kind == FileWrite && earlier.Entry.Result().Created || earlier.Entry.Kind == Command && earlier.Step.Old == ""
+	case len(f.Changes) == 1 && len(earlier.Changes) == 1:
+		a, b := f.Changes[0].core(), earlier.Changes[0].core()
+		return a.Old == b.New && a.New == b.Old
+	}
+	// A file put back from git or from a copy, after it was broken on purpose.
+	return redBetween && hasAnyPrefix(f.Step.Text, "git ", "cp ", "mv ")
+}
+
+// core returns the change without the text that it leaves in place at either end.
+func (c Change) core() Change {
+	for c.Old != "" && c.New != "" && c.Old[0] == c.New[0] {
+		c.Old, c.New = c.Old[1:], c.New[1:]
+	}
+	for c.Old != "" && c.New != "" && c.Old[len(c.Old)-1] == c.New[len(c.New)-1] {
+		c.Old, c.New = c.Old[:len(c.Old)-1], c.New[:len(c.New)-1]
+	}
+	return c
+}
