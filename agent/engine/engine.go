@@ -111,12 +111,12 @@ func (r *run) applyRules() {
 	}
 }
 
-func (r *run) fail(err error) *rule.Fault {
+func (r *run) fail(err error) event.Code {
 	fault := rule.AsFault(err, event.FaultTranscript)
 	if !slices.ContainsFunc(r.Faults, func(known *rule.Fault) bool { return known.Code == fault.Code }) {
 		r.Faults = append(r.Faults, fault)
 	}
-	return fault
+	return fault.Code
 }
 
 // speak puts the findings into the answer, and returns the action that they amount to.

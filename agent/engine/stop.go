@@ -22,7 +22,7 @@ func (r *run) stop() {
 	if err != nil {
 		r.findings = slices.DeleteFunc(r.findings, func(f finding) bool { return f.wire.Mode == event.Block })
 		record := r.judged(event.TypeStop, r.speak(false))
-		record.Verdict, record.Code = event.Unchecked, r.fail(err).Code
+		record.Verdict, record.Code = event.Unchecked, r.fail(err)
 		r.Records = append(r.Records, record)
 		return
 	}

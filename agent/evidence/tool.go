@@ -20,8 +20,8 @@ func (l *Log) toolFacts(e *Entry) []*Fact {
 	}
 	server, action, _ := strings.Cut(strings.TrimPrefix(name, "mcp__"), "__")
 	words := NameWords(action)
-	has := func(any ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(any, word) })
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
 	fact := &Fact{Role: Check, Entry: e, Step: check.Step{Text: name, Tool: name, Dir: call.Dir}}
 	switch {

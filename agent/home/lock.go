@@ -22,13 +22,20 @@ var ErrLocked = errors.New("another process holds the lock")
 // need be. It waits up to the given time, which may be zero, and then fails
 // with [ErrLocked]. The system releases a lock when its process dies.
 func Lock(path string, wait time.Duration) (unlock func(), err error) {
-	lock := flock.New(path, flock.SetPermissions(FileMode))
-	held, err := lock.TryLock()
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Dir(path), DirMode); err == nil {
-			held, err = lock.TryLock()
-		}
+	unlock, err = lock(path, os.O_CREATE, wait)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), DirMode) == nil {
+		return lock(path, os.O_CREATE, wait)
 	}
+	return unlock, err
+}
+
+// LockExisting is [Lock] without waiting, for a process that must create
+// nothing in a directory that someone may be removing.
+func LockExisting(path string) (unlock func(), err error) { return lock(path, 0, 0) }
+
+func lock(path string, flag int, wait time.Duration) (unlock func(), err error) {
+	lock := flock.New(path, flock.SetPermissions(FileMode), flock.SetFlag(os.O_RDWR|flag))
+	held, err := lock.TryLock()
 	if err == nil && !held && wait > 0 {
 		ctx, cancel := context.WithTimeout(context.Background(), wait)
 		defer cancel()

@@ -55,7 +55,7 @@ func Run(ctx context.Context, dir home.Dir) error {
 // idle, and a hook left a note in the belief that it was still running, it is called again.
 func exclusively(dir home.Dir, work func() (idle bool)) error {
 	for {
-		unlock, err := home.Lock(dir.Path(runningLock), 0)
+		unlock, err := home.LockExisting(dir.Path(runningLock))
 		if errors.Is(err, home.ErrLocked) {
 			return nil // The holder is a shipper, or a hook about to start one.
 		} else if err != nil {
