@@ -32,6 +32,7 @@ func (h *Handler) Mount(r chi.Router) {
 	h.mountSignIn(r)
 	signedIn := r.With(h.Auth.RequireSession)
 	signedIn.Get("/", h.handle(h.overview))
+	h.mountTeam(signedIn)
 }
 
 // handle makes a page's error into an error page.

@@ -44,7 +44,9 @@ func rootCommand() *cobra.Command {
 		},
 	}
 	shared.addFlags(root.PersistentFlags())
-	root.AddCommand(serveCommand(&shared), tokenCommand(&shared), loginLinkCommand(&shared))
+	root.AddCommand(serveCommand(&shared))
+	root.AddCommand(peopleCommands(&shared)...)
+	root.AddCommand(dataCommands(&shared)...)
 	return root
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -21,6 +22,8 @@ type serveOptions struct {
 	*settings
 	listen, publicURL, timeZone string
 	welcome                     bool
+	people                      peopleOptions
+	data                        dataOptions
 }
 
 func serveCommand(shared *settings) *cobra.Command {
@@ -36,6 +39,8 @@ func serveCommand(shared *settings) *cobra.Command {
 	cmd.Flags().StringVar(&o.publicURL, "public-url", "", "where people reach the server (default: the --listen address)")
 	cmd.Flags().StringVar(&o.timeZone, "time-zone", "", "where the team's days begin, such as Europe/Berlin (default: as last set, at first UTC)")
 	cmd.Flags().BoolVar(&o.welcome, "welcome", false, "print a sign-in link and the lines that set up a developer's machine")
+	o.people.addFlags(cmd.Flags())
+	o.data.addFlags(cmd.Flags())
 	return cmd
 }
 
@@ -65,13 +70,17 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 				return err
 			}
 		}
+		config := app.Config{DB: db, Log: o.log, Now: time.Now}
+		if err := errors.Join(o.people.apply(ctx, &config), o.data.apply(ctx, &config)); err != nil {
+			return err
+		}
 		o.log.Info("ready", "url", public, "listen", listener.Addr().String(), "version", event.Version)
 		if o.welcome {
 			if err := welcome(ctx, cmd.OutOrStdout(), &auth.Service{DB: db, Log: o.log}, public); err != nil {
 				return err
 			}
 		}
-		return app.Serve(ctx, listener, app.Config{DB: db, Log: o.log, Now: time.Now})
+		return app.Serve(ctx, listener, config)
 	})
 }
 

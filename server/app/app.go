@@ -38,11 +38,14 @@ type Config struct {
 	DB  *store.Store
 	Log *slog.Logger
 	Now func() time.Time
+
+	Auth   auth.Options
+	Ingest ingest.Options
 }
 
 // New returns the router. Each package guards the routes that it mounts.
 func New(c Config) chi.Router {
-	people := &auth.Service{DB: c.DB, Log: c.Log}
+	people := &auth.Service{DB: c.DB, Log: c.Log, Options: c.Auth}
 	r := chi.NewRouter()
 	r.Use(logRequests(c.Log), secureHeaders, sameOrigin())
 	r.NotFound(func(w http.ResponseWriter, _ *http.Request) {
@@ -52,7 +55,7 @@ func New(c Config) chi.Router {
 		reply.Problem(w, http.StatusMethodNotAllowed, "bad_method", "this address does not take this method")
 	})
 	mountHealth(r, c)
-	(&ingest.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now}).Mount(r)
+	(&ingest.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now, Options: c.Ingest}).Mount(r)
 	(&api.Handler{DB: c.DB, Auth: people, Log: c.Log}).Mount(r)
 	(&metrics.Handler{DB: c.DB, Auth: people, Log: c.Log}).Mount(r)
 	(&web.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now}).Mount(r)

@@ -17,6 +17,7 @@ var ErrUnknown = errors.New("unknown, expired or revoked")
 
 // Service issues and checks credentials.
 type Service struct {
+	Options
 	DB  *store.Store
 	Log *slog.Logger
 }

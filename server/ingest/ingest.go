@@ -22,6 +22,7 @@ import (
 
 // Handler answers agents.
 type Handler struct {
+	Options
 	DB   *store.Store
 	Auth *auth.Service
 	Log  *slog.Logger
