@@ -148,9 +148,21 @@ func (t *trial) attribute() {
 		r.seen.add(sig, line, r.step.Kinds == Test && r.announced&static == 0)
 		if sig.kinds == Test && sig.sense > progress && sig.sense <= fails {
 			listeners = listeners[at:]
-			r.ended = sig.last || sig.sense != fails && r.step.countsPackages(r.seen.summaries)
+			r.ended = sig.last || t.endsGoTest(r, n)
 		}
 	}
+}
+
+// endsGoTest reports whether line n closes a run of "go test". A run that
+// fails and names packages adds a bare FAIL after the last of their lines.
+func (t *trial) endsGoTest(r *run, n int) bool {
+	switch line := t.lines[n]; {
+	case line == "FAIL":
+		return n > 0 && (match("FAIL\t*", t.lines[n-1]) || match("ok  *", t.lines[n-1]) || match("?  *", t.lines[n-1]))
+	case r.seen.failed():
+		return match("FAIL\t*", line) && r.step.countsPackages(0)
+	}
+	return r.step.countsPackages(r.seen.summaries)
 }
 
 // countsPackages reports whether "go test" has reported on every package that it names.

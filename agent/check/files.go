@@ -191,9 +191,10 @@ func (s *Step) substitute(c *shell.Command, script string, files []string) {
 	var parts []string
 	start := 2
 	for i := start; i < len(script); i++ {
-		if script[i] == '\\' {
+		switch script[i] {
+		case '\\':
 			i++
-		} else if script[i] == script[1] {
+		case script[1]:
 			parts, start = append(parts, script[start:i]), i+1
 		}
 	}

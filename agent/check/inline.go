@@ -10,10 +10,10 @@ import (
 // interpreter reads the run of a script file, a module or inline code.
 func (s *Step) interpreter(c *shell.Command, name string, args []string) bool {
 	name = strings.TrimRight(name, "0123456789.")
-	if !shell.OneOf(name, "python pypy py node tsx ts-node bun deno vite-node ruby perl php elixir lua Rscript java swift bash sh zsh pwsh powershell osascript") {
+	if !shell.OneOf(name, "python pypy py coverage node tsx ts-node bun deno vite-node ruby perl php elixir lua Rscript java swift bash sh zsh pwsh powershell osascript") {
 		return false
 	}
-	const valued = "-W -X -I -r --require --import --loader --env-file -cp -classpath --class-path -d -ExecutionPolicy -o"
+	const valued = "--source --rcfile -W -X -I -r --require --import --loader --env-file -cp -classpath --class-path -d -ExecutionPolicy -o"
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
 		case arg == "-m" && i+1 < len(args):
@@ -70,13 +70,11 @@ func editsInPlace(arg string) bool {
 func (s *Step) module(c *shell.Command, words []string) {
 	name, args := words[0], words[1:]
 	switch {
-	case name == "coverage" && len(args) > 0 && args[0] == "run":
-		s.interpreter(c, "python", args)
 	case name == "pip":
 		s.Role = Other
 	case name == "build":
 		s.Role, s.Tool, s.Kinds = Check, "python -m build", Build
-	case s.tool(name, args), s.runner(c, name, args):
+	case s.tool(name, args), s.runner(c, name, args), s.interpreter(c, name, args):
 	default:
 		s.Role, s.Tool, s.Kinds, s.MayWrite = Check, name, Run, true
 	}

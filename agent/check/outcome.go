@@ -22,7 +22,7 @@ func (t *trial) checked(r *run, succeeded bool) Verdict {
 			v.Line = t.lastLine(r)
 		}
 	case r.blamed && (!r.stopped() || step.Kinds != Run): // a server is meant to be stopped
-	case succeeded && (!step.command().Conditional || t.hasOutput(r)), seen.success != "" && (seen.tested || step.Kinds != Test), t.quiet(r):
+	case succeeded && (!step.command().Conditional || t.hasOutput(r)), seen.success != "" && (seen.tested || step.Kinds != Test || seen.family == jvm), t.quiet(r):
 		v.Outcome = Passed
 		if v.Kinds&Test != 0 && (step.family.compiles() || seen.family.compiles()) {
 			v.Kinds |= Build | Types

@@ -9,6 +9,8 @@ const (
 	// MaxOutput is how much of an output is read, in bytes: its start and,
 	// three times as much, its end, where summaries are.
 	MaxOutput = 1 << 20
+	// maxLines is how many lines are read, shared out in the same way.
+	maxLines = 20_000
 	// maxLine is how much of one line is read. Summaries are short; what is
 	// longer is data.
 	maxLine = 400
@@ -37,6 +39,9 @@ func splitLines(output string) []string {
 		if line != "" {
 			lines = append(lines, line)
 		}
+	}
+	if len(lines) > maxLines {
+		lines = append(lines[:maxLines/4], lines[len(lines)-maxLines/4*3:]...)
 	}
 	return lines
 }

@@ -147,6 +147,9 @@ func (s *Step) script(file string, args []string) {
 	name := shell.Base(file)
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	s.Role, s.Tool, s.Kinds, s.MayWrite = Check, name, Run, true
+	if shell.OneOf(stem, "run all main") { // "tests/run.sh" is named by its directory
+		stem = path.Base(path.Dir(file)) + " " + stem
+	}
 	guess := nameTask(stem)
 	// A binary called app-test or app-release is a build of the app.
 	if guess.role != Check && guess.role != Format || guess.kinds == Run || guess.extra && stem == name && strings.Contains(file, "tmp/") {

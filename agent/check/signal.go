@@ -4,8 +4,6 @@ import (
 	"path"
 	"strings"
 	"unicode/utf8"
-
-	"stopgate/agent/shell"
 )
 
 // A sense is what a line of output means for the command that printed it.
@@ -116,7 +114,7 @@ func readBare(line string) signal {
 }
 
 func (m *mark) signal(line string) signal {
-	return signal{sense: m.sense, kinds: m.kinds, family: m.family, last: shell.OneOf(line, "FAIL OK") || strings.HasPrefix(line, "FAILED (")}
+	return signal{sense: m.sense, kinds: m.kinds, family: m.family, last: line == "OK" || strings.HasPrefix(line, "FAILED (")}
 }
 
 // readDiagnostic reads "file:line:column: message" and "file(line,column): message".

@@ -138,7 +138,7 @@ var runners = [...]runner{
 		shows: "ls list view info show why outdated audit whoami root bin explain search pkg -v",
 	},
 	{names: "turbo lerna run-s run-p npm-run-all moon", verbs: "run", valued: "--filter -F --scope --concurrency", parts: "--filter -F --scope", many: true, family: javascript},
-	{names: "nx", verbs: "run run-many affected", valued: "-p --projects --base --head", parts: "-p --projects", shows: "show graph", family: javascript},
+	{names: "nx", verbs: "run", valued: "-p --projects --base --head", parts: "-p --projects", shows: "show graph", family: javascript},
 	{names: "make gmake mingw32-make ninja", valued: "-C -f --directory --file", chdir: "-C --directory", shows: "-n -p -v", bare: "build", many: true},
 	{names: "mise", verbs: "run r", valued: "-C --cd", chdir: "-C --cd", tends: "install i use trust upgrade activate", shows: "ls which where current doctor env config settings"},
 	{names: "just poe invoke inv", valued: "-f --justfile -d", shows: "-l -n --summary --show"},
@@ -151,6 +151,9 @@ var runners = [...]runner{
 	{names: "cargo", verbs: "make xtask", family: rust},
 	{names: "mvn mvnw mvnd gradle gradlew sbt mill", valued: "-pl --projects -f -s -P -p -x --exclude-task --tests -T", shows: "-v -m", many: true, family: jvm},
 }
+
+// nxMany reads the rest of "nx run-many", whose operands are all tasks.
+var nxMany = runner{valued: "-p --projects --base --head --exclude", parts: "-p --projects", many: true}
 
 // runner reads a task runner's command by the names of its tasks.
 func (s *Step) runner(c *shell.Command, name string, args []string) bool {
@@ -225,6 +228,8 @@ func (s *Step) tasks(r *runner, args []string) (tasks, rest []string, explicit b
 			tasks = append(tasks, value)
 		case joined && shell.OneOf(flag, "TEST TESTS PKG RUN FILTER") && value != "":
 			s.Part, s.Targets = true, append(s.Targets, value)
+		case flag == "run-many" || flag == "affected":
+			r = &nxMany
 		case flag == "-e" && r.bare == "install":
 			return []string{flag}, nil, false
 		case joined, strings.HasPrefix(flag, "-"), flag == "", isDigit(flag[0]), strings.HasPrefix(flag, "$"):
@@ -247,7 +252,7 @@ func (s *Step) packageBinary(c *shell.Command, name string, args []string) bool 
 
 // meaning translates the fixed goals of Java's build tools into plain task names.
 func (r *runner) meaning(name, task string, args []string) string {
-	if r.bare == "build" && shell.OneOf(task, "all release debug") {
+	if r.bare == "build" && shell.OneOf(task, "all release debug install") {
 		return "build"
 	}
 	if r.family != jvm {

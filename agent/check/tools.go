@@ -69,7 +69,7 @@ var tools = [...]tool{
 	// Python
 	{names: "pytest py.test nose2 nosetests behave", kinds: Test, family: python, flags: &pytestFlags},
 	{names: "unittest doctest", kinds: Test, family: python, flags: &unittestFlags},
-	{names: "manage.py django-admin django hatch", verbs: "test", kinds: Test, family: python, flags: &unittestFlags},
+	{names: "manage.py setup.py django-admin django hatch", verbs: "test", kinds: Test, family: python, flags: &unittestFlags},
 	{names: "manage.py django-admin", verbs: "check", kinds: Lint, family: python},
 	{names: "mypy dmypy pyright basedpyright pyre pytype ty pyrefly", kinds: Types, family: python, flags: &lintFlags},
 	{names: "ruff", verbs: "format", with: checkMode, kinds: Lint, family: python},
@@ -79,7 +79,8 @@ var tools = [...]tool{
 	{names: "uv poetry hatch pdm maturin flit", verbs: "build develop", kinds: Build, family: python},
 	{names: "uv poetry pdm twine flit", verbs: "publish upload", kinds: Deploy},
 	{names: "uv poetry pdm pipenv venv virtualenv ensurepip", role: Other},
-	{names: "json.tool coverage"},
+	{names: "json.tool"},
+	{names: "coverage", verbs: "report html xml json combine erase"},
 
 	// Rust
 	{names: "cargo cross", verbs: "test t nextest", with: "--no-run", kinds: Build | Types, family: rust},
@@ -241,6 +242,10 @@ func (s *Step) use(t *tool, args []string) {
 		s.Query = s.Tool + ":" + strings.Join(args, " ")
 	}
 	if t.kinds == 0 {
+		return
+	}
+	if s.Tool == "go install" && slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "@") }) {
+		s.Role = Other // someone else's program
 		return
 	}
 	s.Role, s.Kinds, s.family, s.Vague = Check, t.kinds, t.family, t.kinds == suite

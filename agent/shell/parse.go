@@ -81,6 +81,9 @@ func (r *reader) posix(script string, in scope) Set {
 		r.err = ErrTooLarge
 		return Set{}
 	}
+	if words := plainWords(script); words != nil && r.functions == nil {
+		return r.run(words, strings.Trim(script, " "), in)
+	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		var zshErr error
@@ -94,6 +97,23 @@ func (r *reader) posix(script string, in scope) Set {
 	status := r.list(file.Stmts, in)
 	r.source = outer
 	return status
+}
+
+// plainWords splits a script that is one command with no syntax in it, and
+// returns nil for any other. Starting the parser is most of the cost of such a
+// line in a new process.
+func plainWords(script string) []string {
+	for i := range len(script) {
+		if !isWordByte(script[i]) && strings.IndexByte(" -./:=@,+", script[i]) < 0 {
+			return nil
+		}
+	}
+	const reserved = "if then elif else fi for select while until do done case esac function time coproc let export local declare readonly typeset nameref"
+	words := strings.Fields(script)
+	if len(words) == 0 || strings.Contains(words[0], "=") || OneOf(words[0], reserved) {
+		return nil
+	}
+	return words
 }
 
 // tooLarge also refuses runs of open brackets, on which the parser would
@@ -217,152 +237,6 @@ func (r *reader) subshell(walk func() Set) Set {
 	}
 	r.state, r.fatal = outer, fatal
 	return status
-}
-
-func (r *reader) binary(cmd *syntax.BinaryCmd, in scope) Set {
-	left := in
-	left.tested = true
-	switch cmd.Op {
-	case syntax.AndStmt:
-		status := r.statement(cmd.X, left)
-		in.needs = in.needs.Union(status)
-		return status.Union(r.statement(cmd.Y, in))
-	case syntax.OrStmt:
-		in.unless, in.conditional = r.statement(cmd.X, left), true
-		return r.fallback(in.unless, r.statement(cmd.Y, in))
-	}
-	left.stdout = Stream{To: Piped}
-	if cmd.Op == syntax.PipeAll {
-		left.stderr = left.stdout
-	}
-	start := len(r.commands)
-	first := r.subshell(func() Set { return r.statement(cmd.X, left) })
-	if inner, ok := cmd.X.Cmd.(*syntax.BinaryCmd); !ok || inner.Op != syntax.Pipe && inner.Op != syntax.PipeAll {
-		r.firstStage = first
-	}
-	middle := len(r.commands)
-	in.fed, in.input, in.inputFile = true, "", ""
-	status := r.subshell(func() Set { return r.statement(cmd.Y, in) })
-	r.connect(start, middle)
-	if r.pipefail {
-		return status.Union(first)
-	}
-	return status
-}
-
-// fallback returns the status of "left || right", which keeps the left side's
-// failure only if the right side ends in "false".
-func (r *reader) fallback(left, right Set) Set {
-	for i := range right.All() {
-		if r.commands[i].Name() == "false" {
-			return left
-		}
-	}
-	return right
-}
-
-// connect pipes the commands from start into the stage that begins at middle.
-func (r *reader) connect(start, middle int) {
-	reader := middle
-	for reader < len(r.commands) && !r.commands[reader].Fed {
-		reader++
-	}
-	for i := start; i < middle && reader < len(r.commands); i++ {
-		if c := &r.commands[i]; c.Pipe == 0 && (c.Stdout.To == Piped || c.Stderr.To == Piped) {
-			c.Pipe = reader
-		}
-	}
-}
-
-func (r *reader) condition(stmts []*syntax.Stmt, in scope) Set {
-	in.tested = true
-	return r.list(stmts, in)
-}
-
-func (r *reader) branch(clause *syntax.IfClause, in scope) Set {
-	var status Set
-	for ; clause != nil; clause = clause.Else {
-		test := r.condition(clause.Cond, in)
-		in.conditional = true
-		then := in
-		if len(clause.Cond) == 1 && clause.Cond[0].Negated {
-			then.unless = r.negated
-			in.needs = in.needs.Union(r.negated)
-		} else {
-			then.needs = then.needs.Union(test)
-			in.unless = test
-		}
-		status = status.Union(r.list(clause.Then, then))
-	}
-	return status
-}
-
-// loop reads the body once for each item of a short list, so that the paths it
-// names are known. Otherwise it reads it once, with the variable unknown.
-func (r *reader) loop(clause *syntax.ForClause, in scope) Set {
-	each, ok := clause.Loop.(*syntax.WordIter)
-	if !ok {
-		return r.list(clause.Do, in)
-	}
-	items := r.words(each.Items, in)
-	if len(items) == 0 || len(items) > maxUnrolled {
-		items = []string{"$" + each.Name.Value}
-	}
-	var status Set
-	for i, item := range items {
-		if i > 0 && len(r.commands) > MaxCommands/2 {
-			break
-		}
-		r.set(each.Name.Value, item)
-		status = r.list(clause.Do, in)
-	}
-	return status
-}
-
-func (r *reader) redirect(redirect *syntax.Redirect, in *scope) {
-	if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc {
-		in.input = r.heredoc(redirect.Hdoc, *in)
-		return
-	}
-	target, fd := r.word(redirect.Word, *in), "1"
-	if redirect.N != nil {
-		fd = redirect.N.Value
-	}
-	switch op := redirect.Op.String(); {
-	case op == "<<<":
-		in.input = target
-	case op == "<":
-		in.inputFile = Resolve(r.dir, target)
-	case op == ">&" && OneOf(target, "1 2 -"):
-		r.send(in, fd, "&"+target, false)
-	case op == ">&" && redirect.N == nil && len(target) > 1, op[0] == '&':
-		r.send(in, "*", target, strings.Contains(op, ">>"))
-	case op[0] == '>' && op != ">&":
-		r.send(in, fd, target, strings.Contains(op, ">>"))
-	}
-}
-
-// send points stream fd ("1", "2", or "*" for both) at a file or another stream.
-func (r *reader) send(in *scope, fd, target string, appends bool) {
-	var stream Stream
-	switch {
-	case OneOf(target, "&1 /dev/stdout"):
-		stream = in.stdout
-	case OneOf(target, "&2 /dev/stderr /dev/tty"):
-		stream = in.stderr
-	case OneOf(target, "&- /dev/null $null NUL nul"):
-		stream.To = Discarded
-	case strings.HasPrefix(target, ">("):
-		stream.To = Shown
-	default:
-		stream = Stream{To: File, Append: appends, Path: Resolve(r.dir, target)}
-	}
-	if fd == "1" || fd == "*" {
-		in.stdout = stream
-	}
-	if fd == "2" || fd == "*" {
-		in.stderr = stream
-	}
 }
 
 func (r *reader) text(node syntax.Node) string {

@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"flag"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -129,6 +130,17 @@ func TestQuotedWordsSurvive(t *testing.T) {
 			t.Fatalf("%s: got %+v, %v", line, commands, err)
 		}
 	})
+}
+
+// A trailing semicolon changes nothing, but makes the line go through the parser.
+func TestPlainLinesReadAsParsed(t *testing.T) {
+	for _, line := range []string{"npm test", " go test -run=X ./... ", "A=1 a", "time a", "export A=1", "env A=1 a", "cd x", "exit 1"} {
+		plain, _ := Parse(line, "/app")
+		parsed, _ := Parse(line+";", "/app")
+		if !reflect.DeepEqual(plain, parsed) {
+			t.Errorf("%s: got %+v, want %+v", line, plain, parsed)
+		}
+	}
 }
 
 func FuzzParse(f *testing.F) {

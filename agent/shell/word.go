@@ -12,12 +12,19 @@ import (
 // to a line, since "a=$a$a" doubles it each time.
 const maxExpanded = 8 * MaxSize
 
+// maxAssignments bounds the list that each expansion searches.
+const maxAssignments = 2 * MaxCommands
+
 type variable struct {
 	name, value string
 	reports     Set // the commands whose status the value holds
 }
 
 func (r *reader) set(name, value string) {
+	if len(r.variables) >= maxAssignments {
+		r.err = ErrTooLarge
+		return
+	}
 	r.variables = append(r.variables, variable{name, value, r.reported})
 	r.reported = Set{}
 }
