@@ -51,6 +51,11 @@ func (s *sightings) add(sig signal, line string, onlyTests bool) {
 	case missing:
 		s.missing = line
 	case fails, faults, crashes, errs:
+		// Python prints a test's buffered output, and errors that it ignores at exit,
+		// after a verdict that they do not change.
+		if sig.sense == crashes && s.endsWell && (strings.HasPrefix(s.success, "OK") || match("* passed* in *", s.success)) {
+			return
+		}
 		if sig.sense <= faults {
 			if sig.kinds != static { // that says only that it was no test
 				s.failedKinds |= sig.kinds

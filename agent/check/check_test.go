@@ -135,6 +135,10 @@ var judgeCases = []struct {
 	{"go test ./a | tail; go test ./b | tail", goPass + goFail, 0, "passed, failed"},
 	{"pytest -q | tail -1; pytest -q | tail -1", "1 failed in 0.1s\n1 passed in 0.1s\n", 0, "failed, passed"},
 	{`out=$(pytest 2>&1); echo "$out" | tail -3`, "1 failed in 0.1s\n", 0, "failed"},
+	{"python -m unittest 2>&1 | tail", "Ran 2 tests in 0.1s\nOK\nValueError: logged\n", 0, "passed"},
+	{"npx mocha | tail", "2 passing (4ms)\nTypeError: late\n", 0, "failed"},
+	{"curl -so /dev/null -w 'HTTP %{http_code}' localhost", "HTTP 502", 0, "failed"},
+	{"curl -so /dev/null -w '%{http_code}' localhost", "200", 0, "passed"},
 	{"pytest | tail", "bash: pytest: command not found\n", 0, "not run"},
 	{"timeout 5 go test ./...", "", 124, "unknown"},
 	{"timeout 5 ./server", "listening\n", 124, "passed"},
@@ -169,6 +173,12 @@ func TestOutputRefinesKinds(t *testing.T) {
 	}
 	if v := lastCheck("npm run lint", Result{Output: "> eslint . && tsc\n"}); v.Kinds&Types == 0 {
 		t.Errorf("a script that announced tsc: got %s", v.Kinds)
+	}
+}
+
+func TestEditThatChangedNothing(t *testing.T) {
+	if v := Judge(Read("git pull", "", Options{}), Result{Output: "Already up to date.\n"})[0]; v.Outcome != Empty {
+		t.Errorf("got %s, want empty", v.Outcome)
 	}
 }
 

@@ -16,7 +16,7 @@ func (t *trial) checked(r *run, succeeded bool) Verdict {
 		v.Outcome, v.Line = NotRun, seen.missing
 	case r.empty():
 		v.Outcome, v.Line = Empty, seen.empty
-	case r.fails(succeeded), r.blamed && !r.stopped() && !r.mayHaveMeantIt():
+	case r.fails(succeeded), t.serverFailed(r), r.blamed && !r.stopped() && !r.mayHaveMeantIt():
 		v.Outcome, v.Line, v.FailedKinds = Failed, seen.failureLine, r.failedKinds(v.Kinds)
 		if v.Kinds |= v.FailedKinds; v.Line == "" {
 			v.Line = t.lastLine(r)
@@ -52,6 +52,14 @@ func (r *run) stopped() bool {
 // being tried out, as when a program is given bad input. A crash is not.
 func (r *run) mayHaveMeantIt() bool {
 	return r.step.Kinds == Run && r.step.task == "" && r.exit < exitTimedOut && !shell.OneOf(r.step.Tool, probePrograms)
+}
+
+// serverFailed reports whether a request ends by printing a status code that
+// stands for no answer or a server's error.
+func (t *trial) serverFailed(r *run) bool {
+	asks := slices.ContainsFunc(r.step.command().Args(), func(arg string) bool { return strings.Contains(arg, "%{http_code}") })
+	line := t.lastLine(r)
+	return asks && shell.OneOf(line[strings.LastIndexAny(line, " :=")+1:], "000 500 502 503 504")
 }
 
 // empty reports whether a test run is known to have run no test.
