@@ -115,6 +115,7 @@ func TestANoteIsLeftAloneWhileItMayStillBeWritten(t *testing.T) {
 
 func TestAWakeUpDuringTheShippersLastMomentIsNotLost(t *testing.T) {
 	dir, shifts := home.Dir(t.TempDir()), 0
+	must(t, os.WriteFile(dir.Path(runningLock), nil, 0o600))
 	must(t, exclusively(dir, func() bool {
 		if shifts++; shifts == 1 {
 			must(t, Wake(dir, Session{ID: "late"})) // It finds the lock held, and starts nothing.
