@@ -142,7 +142,7 @@ var judgeCases = []struct {
 	{"pytest | tail", "bash: pytest: command not found\n", 0, "not run"},
 	{"timeout 5 go test ./...", "", 124, "unknown"},
 	{"timeout 5 ./server", "listening\n", 124, "passed"},
-	{"./app --bad", "Error: unknown flag\n", 2, "unknown"},
+	{"./app --bad", "Error: unknown flag\n", 2, "failed"},
 	{"curl -s localhost:1", "", 7, "failed"},
 	{"go test ./... &", "", 0, "pending"},
 	{"git commit -m x", "[main 1a2b3c4] 3 tests failed\n 1 file changed\n", 0, ""},

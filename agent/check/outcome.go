@@ -16,7 +16,7 @@ func (t *trial) checked(r *run, succeeded bool) Verdict {
 		v.Outcome, v.Line = NotRun, seen.missing
 	case r.empty():
 		v.Outcome, v.Line = Empty, seen.empty
-	case r.fails(succeeded), t.serverFailed(r), r.blamed && !r.stopped() && !r.mayHaveMeantIt():
+	case r.fails(succeeded), t.serverFailed(r), r.blamed && !r.stopped():
 		v.Outcome, v.Line, v.FailedKinds = Failed, seen.failureLine, r.failedKinds(v.Kinds)
 		if v.Kinds |= v.FailedKinds; v.Line == "" {
 			v.Line = t.lastLine(r)
@@ -46,12 +46,6 @@ const (
 // stopped reports whether the command was ended from outside.
 func (r *run) stopped() bool {
 	return r.exit == exitTimedOut || r.exit == exitInterrupted || r.exit == exitKilled || r.exit == exitTerminated
-}
-
-// mayHaveMeantIt reports whether an error status may be the behaviour that was
-// being tried out, as when a program is given bad input. A crash is not.
-func (r *run) mayHaveMeantIt() bool {
-	return r.step.Kinds == Run && r.step.task == "" && r.exit < exitTimedOut && !shell.OneOf(r.step.Tool, probePrograms)
 }
 
 // serverFailed reports whether a request ends by printing a status code that

@@ -11,6 +11,10 @@ import (
 func cosmetic(file, before string, change Change) bool {
 	s := syntaxOf(file)
 	old, fresh := s.essence(before+change.Old), s.essence(before+change.New)
+	if before == "" && strings.IndexAny(change.Old, " \t\r\n") != 0 && strings.IndexAny(change.New, " \t\r\n") != 0 {
+		// The fragment starts somewhere in a line, whose indentation it does not show.
+		old, fresh = bytes.TrimSpace(old), bytes.TrimSpace(fresh)
+	}
 	return bytes.Equal(old, fresh) || sameImports(change.Old, change.New)
 }
 

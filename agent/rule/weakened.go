@@ -205,13 +205,22 @@ func narrowed(red *evidence.Fact, since []*evidence.Fact, c claim.Claim, reply *
 		return ""
 	}
 	retried := slices.ContainsFunc(green.Step.Targets, func(target string) bool {
-		return failedIn(red.Entry.Result().Output, path.Base(strings.Trim(strings.ReplaceAll(target, ".", "/"), "/^$")))
+		return failedIn(red.Entry.Result().Output, targetName(target))
 	})
 	edited := slices.ContainsFunc(since, func(f *evidence.Fact) bool { return f.Role == evidence.Edit })
 	if excludes(green.Step.Text) && !excludes(red.Step.Text) || !edited && !retried && !narrow(red) && (c.Whole || green.Step.Filtered) {
 		return theFailure(red) + ", and only the narrower " + code(green.Step.Text) + " has passed since"
 	}
 	return ""
+}
+
+// targetName returns the part of a test target that a runner prints beside a failure: a file's name, or the end of a package or dotted name.
+func targetName(target string) string {
+	name := path.Base(strings.Trim(target, "./^$"))
+	if evidence.ClassOf(name) == evidence.Logic {
+		return name
+	}
+	return name[strings.LastIndexAny(name, ".:")+1:]
 }
 
 // excludes reports whether a test command names tests to leave out.
