@@ -15,6 +15,9 @@ import (
 // ErrUnknown says that a secret was never issued, has expired, or was used up or revoked.
 var ErrUnknown = errors.New("unknown, expired or revoked")
 
+// ErrForbidden says that only an admin may do what the caller asked.
+var ErrForbidden = errors.New("only an admin can do this")
+
 // Service issues and checks credentials.
 type Service struct {
 	Options
@@ -27,7 +30,12 @@ type Caller struct {
 	User
 	// Token is the id of the API token, or 0 in a browser.
 	Token int64
+	// OpenFigures says that the team lets members see each other's figures.
+	OpenFigures bool
 }
+
+// SeesEveryone reports whether the caller may see other people's figures.
+func (c Caller) SeesEveryone() bool { return c.Role == Admin || c.OpenFigures }
 
 type callerKey struct{}
 

@@ -40,10 +40,7 @@ func (s *Service) SignOut(w http.ResponseWriter, r *http.Request) error {
 // RequireSession sends browsers that are not signed in to the sign-in page.
 func (s *Service) RequireSession(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var caller Caller
-		err := lookupError("look up a session", s.DB.QueryRow(r.Context(), `
-			SELECT u.id, u.email, u.role FROM browser_sessions b JOIN users u ON u.id = b.user_id
-			WHERE b.hash = $1 AND b.expires_at > now()`, sessionHash(r)).Scan(&caller.ID, &caller.Email, &caller.Role))
+		caller, err := s.session(r)
 		switch {
 		case errors.Is(err, ErrUnknown):
 			http.Redirect(w, r, SignInPath, http.StatusSeeOther)
@@ -53,6 +50,13 @@ func (s *Service) RequireSession(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
 		}
 	})
+}
+
+func (s *Service) session(r *http.Request) (caller Caller, err error) {
+	err = s.DB.QueryRow(r.Context(), `
+		SELECT u.id, u.email, u.role, team.open_figures FROM team, browser_sessions b JOIN users u ON u.id = b.user_id
+		WHERE b.hash = $1 AND b.expires_at > now()`, sessionHash(r)).Scan(&caller.ID, &caller.Email, &caller.Role, &caller.OpenFigures)
+	return caller, lookupError("look up a session", err)
 }
 
 func sessionHash(r *http.Request) []byte {

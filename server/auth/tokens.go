@@ -95,9 +95,9 @@ func (s *Service) bearer(r *http.Request) (caller Caller, scope Scope, err error
 		WITH used AS (
 			UPDATE tokens SET used_at = now()
 			WHERE hash = $1 AND revoked_at IS NULL AND (used_at IS NULL OR used_at < now() - interval '1 minute'))
-		SELECT t.id, t.scope, u.id, u.email, u.role FROM tokens t JOIN users u ON u.id = t.user_id
+		SELECT t.id, t.scope, u.id, u.email, u.role, team.open_figures FROM team, tokens t JOIN users u ON u.id = t.user_id
 		WHERE t.hash = $1 AND t.revoked_at IS NULL`, hash(strings.TrimSpace(secret)),
-	).Scan(&caller.Token, &scope, &caller.ID, &caller.Email, &caller.Role)
+	).Scan(&caller.Token, &scope, &caller.ID, &caller.Email, &caller.Role, &caller.OpenFigures)
 	return caller, scope, lookupError("look up a token", err)
 }
 

@@ -15,13 +15,20 @@ type Team struct {
 	Zone *time.Location
 	// URL is where people reach the server, with no slash at the end.
 	URL string
+	// OpenFigures lets members see each other's figures.
+	OpenFigures bool
+	// SetUp says that an admin has been through the first-run page.
+	SetUp bool
+	// Policy is the version of the team's policy, 0 for none.
+	Policy int
 }
 
 // Team returns the team's settings.
 func (s *Store) Team(ctx context.Context) (Team, error) {
 	var team Team
 	var zone string
-	err := s.QueryRow(ctx, `SELECT zone, url FROM team`).Scan(&zone, &team.URL)
+	err := s.QueryRow(ctx, `SELECT zone, url, open_figures, set_up, (SELECT coalesce(max(version), 0) FROM policies) FROM team`).
+		Scan(&zone, &team.URL, &team.OpenFigures, &team.SetUp, &team.Policy)
 	if err == nil {
 		team.Zone, err = LoadZone(zone)
 	}
