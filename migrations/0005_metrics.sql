@@ -1,19 +1,19 @@
 -- Totals behind /metrics. They only grow, name no person, and have a bounded number of rows.
--- prompt separates the events that arrived soon after they happened from a backlog.
+-- timely separates the events that arrived soon after they happened from a backlog.
 
 CREATE TABLE metric_counts (
     project_id integer NOT NULL,
-    prompt boolean NOT NULL,
+    timely boolean NOT NULL,
     metric text NOT NULL,
     label text NOT NULL,
     sublabel text NOT NULL,
     total bigint NOT NULL,
-    PRIMARY KEY (project_id, prompt, metric, label, sublabel)
+    PRIMARY KEY (project_id, timely, metric, label, sublabel)
 ) WITH (fillfactor = 50);
 
 CREATE TABLE metric_tokens (
     project_id integer NOT NULL,
-    prompt boolean NOT NULL,
+    timely boolean NOT NULL,
     model_id integer NOT NULL,
     above integer NOT NULL,
     fast boolean NOT NULL,
@@ -24,5 +24,5 @@ CREATE TABLE metric_tokens (
     cache_read bigint NOT NULL,
     cache_write_5m bigint NOT NULL,
     cache_write_1h bigint NOT NULL,
-    PRIMARY KEY (project_id, prompt, model_id, above, fast, us)
+    PRIMARY KEY (project_id, timely, model_id, above, fast, us)
 ) WITH (fillfactor = 50);

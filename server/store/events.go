@@ -63,7 +63,7 @@ func (w *writer) saveEvents(ctx context.Context, fresh []*Event) error {
 		w.sums.countEvent(&row)
 		w.sums.totalArrival(&row.origin, e.Type)
 		if row.judged() {
-			w.sums.totalJudgement(&row, e.Findings)
+			w.sums.totalJudgement(&row, e.Code, e.Findings)
 		}
 	}
 	if err := copyRows(ctx, w.tx, "events", eventColumns, rows); err != nil {
@@ -89,7 +89,7 @@ func (w *writer) settle(ctx context.Context, blocks []ID) error {
 	fields := []any{&block.time, &block.person, &block.project, &block.model, &block.rules, &block.modes, &result, &reported.time, &reported.wrongClock}
 	_, err := pgx.ForEachRow(rows, fields, func() error {
 		w.sums.countJudgement(&block, stopsRollup.row("result_"+string(result)), false)
-		w.sums.total(block.project, reported.prompt(w.Received), MetricResults, known(result, event.Results))
+		w.sums.total(block.project, reported.timely(w.Received), MetricResults, known(result, event.Results))
 		return nil
 	})
 	if err != nil {

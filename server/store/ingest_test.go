@@ -120,13 +120,13 @@ func TestNamesPastTheLimitFoldAndAreKept(t *testing.T) {
 	storetest.Expect(t, a.DB, `SELECT project_id, total FROM metric_counts WHERE metric = 'stops'`, "(1,2)")
 }
 
-func TestOnlyPromptEventsCountAsPrompt(t *testing.T) {
+func TestABacklogIsNotTimely(t *testing.T) {
 	a, c := start(t)
 	backlog, future, past := apptest.Block(), apptest.Block(), apptest.Block()
 	backlog.Time, future.Time, past.Time = apptest.Now.AddDate(0, 0, -6), apptest.Now.AddDate(1, 0, 0), time.Unix(0, 0).UTC()
 	c.Ship(apptest.Block(), backlog, future, past)
-	storetest.Expect(t, a.DB, `SELECT prompt, total FROM metric_counts WHERE metric = 'stops' ORDER BY 1`, "(f,3) (t,1)")
-	storetest.Expect(t, a.DB, `SELECT label, total FROM metric_counts WHERE metric = 'ingest_lag' AND NOT prompt ORDER BY 1`, "(604800000,1) (sum,518400000)")
+	storetest.Expect(t, a.DB, `SELECT timely, total FROM metric_counts WHERE metric = 'stops' ORDER BY 1`, "(f,3) (t,1)")
+	storetest.Expect(t, a.DB, `SELECT label, total FROM metric_counts WHERE metric = 'ingest_lag' AND NOT timely ORDER BY 1`, "(604800000,1) (sum,518400000)")
 	storetest.Expect(t, a.DB, `SELECT time = received_at, raw::json->>'time' FROM events WHERE wrong_clock ORDER BY seq`,
 		"(t,2027-06-10T12:00:00Z) (t,1970-01-01T00:00:00Z)")
 }

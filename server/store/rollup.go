@@ -101,7 +101,7 @@ func (r *rollup) addition() string {
 		switch column {
 		case "bucket":
 			column = "to_timestamp(bucket) AS bucket"
-		case "fast", "us", "prompt":
+		case "fast", "us", "timely":
 			column += " <> 0 AS " + column
 		}
 		typed = append(typed, column)

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// Prompt is how soon after it happened an event must arrive to count towards alerts.
-	Prompt = 10 * time.Minute
+	// Timely is how soon after it happened an event must arrive to count towards alerts.
+	Timely = 10 * time.Minute
 	// MaxMetricProjects bounds the project label. Later projects count as [Other] in metrics alone.
 	MaxMetricProjects = 200
 )
@@ -20,6 +20,7 @@ const (
 // The metrics in metric_counts, with what their label and sublabel hold.
 const (
 	MetricStops      = "stops"       // action, verdict
+	MetricUnchecked  = "unchecked"   // cause
 	MetricFindings   = "findings"    // rule, mode
 	MetricResults    = "results"     // result
 	MetricRuleBlocks = "rule_blocks" // rule: blocked stops on which it fired in block mode
@@ -27,6 +28,24 @@ const (
 	MetricRefused    = "refused"     // reason; no project
 	MetricWrongClock = "wrong_clock" // no project
 )
+
+// Why a stop went unchecked. Only a fault means that the gate failed.
+const (
+	CauseFault       = "fault"
+	CausePaused      = "paused"
+	CauseInterrupted = "interrupted"
+)
+
+func uncheckedCause(code event.Code) string {
+	switch code {
+	case event.FaultPaused:
+		return CausePaused
+	case event.FaultNoStop, event.FaultAPIError:
+		return CauseInterrupted
+	default:
+		return CauseFault
+	}
+}
 
 // The labels of a histogram are each bucket's upper bound in [Histogram.Unit]s, and these two.
 const (
@@ -55,9 +74,9 @@ var EventTypes = []event.Type{
 
 var (
 	metricCounts = &rollup{
-		table: "metric_counts", numbers: []string{"project_id", "prompt"}, texts: strings.Fields("metric label sublabel"), values: []string{"total"},
+		table: "metric_counts", numbers: []string{"project_id", "timely"}, texts: strings.Fields("metric label sublabel"), values: []string{"total"},
 	}
-	metricTokens = &rollup{table: "metric_tokens", numbers: strings.Fields("project_id prompt model_id above fast us"), values: tokenColumns}
+	metricTokens = &rollup{table: "metric_tokens", numbers: strings.Fields("project_id timely model_id above fast us"), values: tokenColumns}
 )
 
 func metricProject(project int64) int64 {
@@ -67,39 +86,42 @@ func metricProject(project int64) int64 {
 	return project
 }
 
-func (o *origin) prompt(now time.Time) bool { return !o.wrongClock && now.Sub(o.time) <= Prompt }
+func (o *origin) timely(now time.Time) bool { return !o.wrongClock && now.Sub(o.time) <= Timely }
 
-func (s sums) total(project int64, prompt bool, metric string, labels ...string) {
-	k := keyOf(metricProject(project), bit(prompt)).with(metric)
+func (s sums) total(project int64, timely bool, metric string, labels ...string) {
+	k := keyOf(metricProject(project), bit(timely)).with(metric)
 	copy(k.texts[1:], labels)
 	s.add(metricCounts, k, 1)
 }
 
-func (s sums) observe(h Histogram, prompt bool, value int64) {
+func (s sums) observe(h Histogram, timely bool, value int64) {
 	label := LabelOverflow
 	if i, _ := slices.BinarySearch(h.Bounds, value); i < len(h.Bounds) {
 		label = strconv.FormatInt(h.Bounds[i], 10)
 	}
-	s.total(0, prompt, h.Metric, label)
-	s.add(metricCounts, keyOf(0, bit(prompt)).with(h.Metric, LabelSum), value)
+	s.total(0, timely, h.Metric, label)
+	s.add(metricCounts, keyOf(0, bit(timely)).with(h.Metric, LabelSum), value)
 }
 
 // totalArrival counts a new event or request.
 func (s sums) totalArrival(o *origin, kind event.Type) {
-	prompt := o.prompt(o.received)
-	s.total(0, prompt, MetricEvents, known(kind, EventTypes))
+	timely := o.timely(o.received)
+	s.total(0, timely, MetricEvents, known(kind, EventTypes))
 	if o.wrongClock {
-		s.total(0, prompt, MetricWrongClock)
+		s.total(0, timely, MetricWrongClock)
 	} else {
-		s.observe(IngestLag, prompt, max(0, o.received.Sub(o.time).Milliseconds()))
+		s.observe(IngestLag, timely, max(0, o.received.Sub(o.time).Milliseconds()))
 	}
 }
 
 // totalJudgement counts a new stop or gate.
-func (s sums) totalJudgement(e *eventRow, findings []event.Finding) {
-	prompt := e.prompt(e.received)
+func (s sums) totalJudgement(e *eventRow, code event.Code, findings []event.Finding) {
+	timely := e.timely(e.received)
 	if e.kind == event.TypeStop {
-		s.total(e.project, prompt, MetricStops, known(e.action, event.Actions), known(e.verdict, event.Verdicts))
+		s.total(e.project, timely, MetricStops, known(e.action, event.Actions), known(e.verdict, event.Verdicts))
+		if e.verdict == event.Unchecked {
+			s.total(e.project, timely, MetricUnchecked, uncheckedCause(code))
+		}
 	}
 	var blocking []string
 	for _, finding := range findings {
@@ -107,14 +129,14 @@ func (s sums) totalJudgement(e *eventRow, findings []event.Finding) {
 		if policy.Index(rule) < 0 {
 			rule = Other
 		}
-		s.total(e.project, prompt, MetricFindings, rule, known(finding.Mode, event.Modes))
+		s.total(e.project, timely, MetricFindings, rule, known(finding.Mode, event.Modes))
 		if e.kind == event.TypeStop && e.action == event.Blocked && finding.Mode == event.Block && !slices.Contains(blocking, rule) {
 			blocking = append(blocking, rule)
-			s.total(e.project, prompt, MetricRuleBlocks, rule)
+			s.total(e.project, timely, MetricRuleBlocks, rule)
 		}
 	}
 	if e.micros > 0 {
-		s.observe(HookLatency, prompt, e.micros)
+		s.observe(HookLatency, timely, e.micros)
 	}
 }
 
@@ -126,5 +148,5 @@ func (s sums) totalTokens(r, before *requestRow, now time.Time) {
 			values[i] -= old
 		}
 	}
-	s.add(metricTokens, keyOf(metricProject(r.project), bit(r.prompt(now)), r.model, r.above(), bit(r.fast), bit(r.us)), values...)
+	s.add(metricTokens, keyOf(metricProject(r.project), bit(r.timely(now)), r.model, r.above(), bit(r.fast), bit(r.us)), values...)
 }
