@@ -2,6 +2,7 @@
 package web
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -55,6 +56,7 @@ func (h *Handler) handle(page func(http.ResponseWriter, *http.Request) error) ht
 }
 
 func render(w http.ResponseWriter, r *http.Request, status int, page templ.Component) {
+	r = r.WithContext(context.WithValue(r.Context(), addressKey{}, r.URL))
 	templ.Handler(page, templ.WithStatus(status)).ServeHTTP(w, r)
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
@@ -20,6 +21,7 @@ type Handler struct {
 	DB   *store.Store
 	Auth *auth.Service
 	Log  *slog.Logger
+	Now  func() time.Time
 }
 
 // Mount adds the routes.

@@ -1,0 +1,40 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"stopgate/agent/price"
+)
+
+// Prices returns the built-in prices with the team's overrides.
+func (s *Store) Prices(ctx context.Context) (price.Table, error) {
+	overrides, err := s.PriceOverrides(ctx)
+	return price.Builtin().With(overrides), err
+}
+
+// PriceOverrides returns the team's own prices by canonical model name.
+func (s *Store) PriceOverrides(ctx context.Context) (map[string]price.Model, error) {
+	var overrides map[string]price.Model
+	if err := s.QueryRow(ctx, `SELECT jsonb_object_agg(model, prices) FROM price_overrides`).Scan(&overrides); err != nil {
+		return nil, fmt.Errorf("read the team's prices: %w", err)
+	}
+	return overrides, nil
+}
+
+// SetPrice overrides a model's prices, for all of history.
+func (s *Store) SetPrice(ctx context.Context, model string, prices price.Model) error {
+	_, err := s.Exec(ctx, `INSERT INTO price_overrides VALUES ($1, $2) ON CONFLICT (model) DO UPDATE SET prices = $2`, price.Canonical(model), prices)
+	if err != nil {
+		return fmt.Errorf("set a price: %w", err)
+	}
+	return nil
+}
+
+// ResetPrice removes a model's override, if it has one.
+func (s *Store) ResetPrice(ctx context.Context, model string) error {
+	if _, err := s.Exec(ctx, `DELETE FROM price_overrides WHERE model = $1`, price.Canonical(model)); err != nil {
+		return fmt.Errorf("reset a price: %w", err)
+	}
+	return nil
+}
