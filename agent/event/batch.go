@@ -1,6 +1,9 @@
 package event
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"time"
+)
 
 // The routes that an agent calls. Both take a ship token.
 const (
@@ -31,8 +34,10 @@ const Service = "stopgate"
 // Batch is one upload. It may hold no events, to report the machine's state alone.
 type Batch struct {
 	// ID comes back in the [Ack].
-	ID      string  `json:"id"`
-	Machine Machine `json:"machine"`
+	ID string `json:"id"`
+	// Sent is the sender's clock, by which the server sees whether it is wrong.
+	Sent    time.Time `json:"sent,omitzero"`
+	Machine Machine   `json:"machine"`
 	// Events holds each [Event] still encoded, so that one bad event never costs its batch.
 	Events []json.RawMessage `json:"events"`
 }

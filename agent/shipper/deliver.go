@@ -88,7 +88,7 @@ func (d *delivery) ship(ctx context.Context, s stretch) error {
 	left := max(0, d.left-int64(len(s.events)))
 	if len(s.events) > 0 || len(s.oversized) > 0 || s.torn > 0 || !next.Reported {
 		var err error
-		if ack, err = d.post(ctx, event.Batch{ID: event.NewID(now), Machine: d.machine(next, left), Events: s.events}); err != nil {
+		if ack, err = d.post(ctx, event.Batch{ID: event.NewID(now), Sent: now.UTC().Truncate(time.Second), Machine: d.machine(next, left), Events: s.events}); err != nil {
 			return err
 		}
 		for _, refusal := range ack.Refused {

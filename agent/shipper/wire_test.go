@@ -43,7 +43,7 @@ func TestTheGoldenJournalShipsAsTheGoldenBatch(t *testing.T) {
 	here := []string{want.Machine.ID, r.status().Machine, `"linux"`, `"` + runtime.GOOS + `"`, `"amd64"`, `"` + runtime.GOARCH + `"`}
 	appendFile(t, r.dir.Path("journal", "1.jsonl"), strings.NewReplacer(here...).Replace(golden(t, "journal.jsonl")))
 	r.answerWith(func(_ http.ResponseWriter, batch event.Batch) bool {
-		here = append(here, want.ID, batch.ID)
+		here = append(here, want.ID, batch.ID, want.Sent.Format(time.RFC3339), batch.Sent.Format(time.RFC3339))
 		return false
 	})
 	r.flush()

@@ -1,97 +1,101 @@
 package ingest
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
-	"unicode"
-
-	"github.com/go-faster/jx"
+	"time"
 
 	"stopgate/agent/event"
 	"stopgate/server/store"
 )
 
-// maxHeaderBytes bounds the machine's header; a usual one has about 200.
-const maxHeaderBytes = 64 << 10
+const (
+	// MaxBatchFindings bounds the rollup rows that one batch touches. A single event cannot reach it, so halving a batch always helps.
+	MaxBatchFindings = 4 * event.MaxBatchEvents
+	// MaxHeaderBytes bounds all of a batch but its events; usually that is about 300.
+	MaxHeaderBytes = 64 << 10
+	// maxDetailBytes keeps an acknowledgement that refuses a whole batch within what an agent reads.
+	maxDetailBytes = 120
+)
 
-var errTooMany = errors.New("too many events")
+var errTooMany = errors.New("too many events or findings")
+
+// envelope is a batch whose parts are still encoded.
+type envelope struct {
+	id, sent, machine, events []byte
+}
 
 // decodeBatch fills batch with the machine and the good events, and returns what to answer once they are stored.
 func decodeBatch(body []byte, batch *store.Batch) (event.Ack, *problem) {
 	ack := event.Ack{Service: event.Service}
-	d := jx.DecodeBytes(body)
-	err := d.ObjBytes(func(d *jx.Decoder, field []byte) (err error) {
-		switch string(field) {
-		case "id":
-			ack.Batch, err = d.Str()
-		case "machine":
-			err = decodeMachine(d, batch)
-		case "events":
-			err = decodeEvents(d, batch, &ack)
-		default:
-			err = d.Skip()
-		}
-		return err
-	})
+	parts, err := open(body)
+	if err == nil && parts.id != nil {
+		err = json.Unmarshal(parts.id, &ack.Batch)
+	}
+	if err == nil {
+		err = decodeMachine(parts.machine, batch)
+	}
+	if err == nil && parts.events != nil && string(parts.events) != "null" {
+		var sent time.Time
+		_ = sent.UnmarshalJSON(parts.sent) // Without it, only an impossible time shows a wrong clock.
+		err = decodeEvents(parts.events, clocks{sent, batch.Received}, batch, &ack)
+	}
 	switch {
 	case errors.Is(err, errTooMany):
 		return ack, tooLarge
 	case err != nil:
 		return ack, malformed(err)
-	case !errors.Is(d.Skip(), io.EOF):
-		return ack, malformed(errors.New("more follows the object"))
-	case !batch.MachineID.Valid:
-		return ack, malformed(errors.New("machine.id must be 32 hexadecimal digits"))
 	}
 	ack.Accepted = len(batch.Events)
 	return ack, nil
 }
 
-func decodeEvents(d *jx.Decoder, batch *store.Batch, ack *event.Ack) error {
-	if d.Next() == jx.Null {
-		return d.Null()
-	}
-	var one decoder
-	return d.Arr(func(d *jx.Decoder) error {
-		index := len(batch.Events) + len(ack.Refused)
-		if index == event.MaxBatchEvents {
-			return errTooMany
+func open(body []byte) (parts envelope, err error) {
+	header := 0
+	err = members(body, '{', '}', func(member []byte) error {
+		colon, _ := separator(member, ':') // The member's brackets are known to match.
+		var name string
+		if colon == len(member) || json.Unmarshal(member[:colon], &name) != nil {
+			return errors.New("a member has no name")
 		}
-		raw, err := d.Raw()
-		if err != nil {
-			return err
+		switch value := trim(member[colon+1:]); name {
+		case "events":
+			if parts.events != nil {
+				return errors.New("events is there twice")
+			}
+			parts.events = value
+			return nil
+		case "id":
+			parts.id = value
+		case "sent":
+			parts.sent = value
+		case "machine":
+			parts.machine = value
 		}
-		if e, no := one.accept(bytes.TrimSpace(raw), batch.Received); no != nil {
-			ack.Refused = append(ack.Refused, event.Refusal{Index: index, Reason: no.reason + ": " + no.detail})
-			batch.Refused = append(batch.Refused, no.reason)
-		} else {
-			batch.Events = append(batch.Events, e)
+		if header += len(member); header > MaxHeaderBytes {
+			return fmt.Errorf("all but its events must fit in %d bytes", MaxHeaderBytes)
 		}
 		return nil
 	})
+	return parts, err
 }
 
-// decodeMachine trims what it cannot store, since an odd label must not cost the events behind it.
-func decodeMachine(d *jx.Decoder, batch *store.Batch) error {
-	raw, err := d.Raw()
-	if err != nil {
-		return err
-	}
-	if len(raw) > maxHeaderBytes {
-		return fmt.Errorf("machine is over %d bytes", maxHeaderBytes)
-	}
-	m := &batch.Machine
-	if err := json.Unmarshal(raw, m); err != nil {
-		return fmt.Errorf("machine: %w", err)
-	}
-	for _, label := range []*string{&m.Name, &m.OS, &m.Arch, &m.Agent} {
-		printable := strings.Join(strings.FieldsFunc(*label, unicode.IsControl), " ")
-		*label = strings.ToValidUTF8(printable[:min(len(printable), MaxWordBytes)], "")
-	}
-	batch.MachineID = parseID(m.ID)
-	return nil
+func decodeEvents(list []byte, at clocks, batch *store.Batch, ack *event.Ack) error {
+	var one decoder
+	findings := 0
+	return members(list, '[', ']', func(raw []byte) error {
+		index := len(batch.Events) + len(ack.Refused)
+		e, no := one.accept(raw, at)
+		if findings += len(e.Findings); index == event.MaxBatchEvents || findings > MaxBatchFindings {
+			return errTooMany
+		}
+		if no == nil {
+			batch.Events = append(batch.Events, e)
+			return nil
+		}
+		ack.Refused = append(ack.Refused, event.Refusal{Index: index, Reason: no.reason + ": " + printable(no.detail, maxDetailBytes)})
+		batch.Refused = append(batch.Refused, no.reason)
+		return nil
+	})
 }

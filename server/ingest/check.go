@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
@@ -28,12 +27,7 @@ const (
 	MaxCount = 1_000_000_000
 	// MaxMicros bounds a hook's latency. A laptop can sleep through a hook, so a longer one is cut and not refused.
 	MaxMicros = 600_000_000
-	// MaxClockAhead is more than any working clock drifts.
-	MaxClockAhead = time.Hour
 )
-
-// earliest is before the first release of any client, so an earlier time is a wrong clock.
-var earliest = time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // The reasons for refusing an event.
 const (
@@ -46,7 +40,7 @@ const (
 type refusal struct{ reason, detail string }
 
 // accept decodes and checks one event.
-func (d *decoder) accept(raw []byte, now time.Time) (store.Event, *refusal) {
+func (d *decoder) accept(raw []byte, at clocks) (store.Event, *refusal) {
 	e := store.Event{Raw: raw}
 	if len(raw) > event.MaxEventBytes {
 		return e, &refusal{reasonTooLarge, fmt.Sprintf("the event is over %d bytes", event.MaxEventBytes)}
@@ -64,7 +58,7 @@ func (d *decoder) accept(raw []byte, now time.Time) (store.Event, *refusal) {
 	if err != nil {
 		return e, &refusal{reasonMalformed, err.Error()}
 	}
-	if e.Unknown = d.unknown; e.Unknown && !shallow(jx.DecodeBytes(raw), MaxNesting) {
+	if e.Unknown = d.unknown || d.stray(e.Type); e.Unknown && !shallow(jx.DecodeBytes(raw), MaxNesting) {
 		return e, &refusal{reasonTooLarge, fmt.Sprintf("the event is nested over %d deep", MaxNesting)}
 	}
 	e.Key, e.StopKey = parseID(e.ID), parseID(e.Stop)
@@ -74,9 +68,7 @@ func (d *decoder) accept(raw []byte, now time.Time) (store.Event, *refusal) {
 	if no := bounded(&e.Event); no != nil {
 		return e, no
 	}
-	if e.Time.Before(earliest) || e.Time.After(now.Add(MaxClockAhead)) {
-		e.Time, e.WrongClock = now, true
-	}
+	e.Time, e.WrongClock = at.correct(e.Time)
 	if e.Micros < 0 || e.Micros > MaxMicros {
 		e.Micros, e.Unknown = min(max(e.Micros, 0), MaxMicros), true
 	}

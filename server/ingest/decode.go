@@ -1,7 +1,9 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -13,6 +15,8 @@ import (
 type decoder struct {
 	jx      jx.Decoder
 	unknown bool
+	// beyondStop and beyondRequest note a field that the one or the other does not have today.
+	beyondStop, beyondRequest bool
 }
 
 // object decodes each field into what target returns for its name. A nil target marks an unknown field.
@@ -66,8 +70,35 @@ func (d *decoder) value(target any) (err error) {
 // decode reads the fields that the given function knows.
 func (d *decoder) decode(raw []byte, e *event.Event, fields func(*event.Event, []byte) any) error {
 	d.jx.ResetBytes(raw)
-	d.unknown, *e = false, event.Event{}
-	return d.object(func(field []byte) any { return fields(e, field) })
+	d.unknown, d.beyondStop, d.beyondRequest, *e = false, false, false, event.Event{}
+	err := d.object(func(field []byte) any {
+		d.note(field)
+		return fields(e, field)
+	})
+	if err == nil && d.jx.Skip() != io.EOF { //nolint:errorlint // A wrapped EOF means trailing text.
+		return errors.New("more follows the event")
+	}
+	return err
+}
+
+func (d *decoder) note(field []byte) {
+	switch string(field) {
+	case "id", "type", "time", "session", "project", "model":
+	case "code", "verdict", "action", "findings", "attempt", "policy", "micros", "client":
+		d.beyondRequest = true
+	case "request":
+		d.beyondStop = true
+	default:
+		d.beyondStop, d.beyondRequest = true, true
+	}
+}
+
+// stray reports whether the event had a field for which its type has no column.
+func (d *decoder) stray(kind event.Type) bool {
+	if kind == event.TypeRequest {
+		return d.beyondRequest
+	}
+	return d.beyondStop
 }
 
 // commonField knows the fields that mean the same in an event of any type, present or future.

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"stopgate/agent/event"
 	"stopgate/server/store"
@@ -50,25 +49,32 @@ func TestTheDecoderKnowsEveryFieldOfTheWireType(t *testing.T) {
 	}
 }
 
-func FuzzBatch(f *testing.F) {
-	const id = `"id":"0123456789abcdef0123456789abcdef"`
-	f.Add([]byte(`{"machine":{` + id + `,"name":"n"},"events":[{` + id + `,"type":"request","project":"p","model":"m","request":{"input":1}},` +
-		`{` + id + `,"type":"stop","session":"\u00e9","findings":[{"rule":"r"}],"x":[{}]}]}`))
-	f.Fuzz(func(t *testing.T, body []byte) {
-		batch := store.Batch{Received: earliest}
-		if _, p := decodeBatch(body, &batch); p != nil {
-			return
-		}
-		texts := []string{batch.Machine.Name}
-		for _, e := range batch.Events {
-			if texts = append(texts, string(e.Raw), e.Session, e.Project, e.Model); e.Type == event.TypeRequest && e.Request == nil {
-				t.Errorf("accepted a request without counts: %s", e.Raw)
-			}
-		}
-		for _, text := range texts {
-			if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-				t.Errorf("accepted %q, which Postgres cannot store", text)
-			}
+func TestTheDecoderKnowsEveryFieldOfAMachine(t *testing.T) {
+	var want event.Machine
+	fill(reflect.ValueOf(&want).Elem(), new(int64))
+	want.ID = event.HashID("machine")
+	raw, err := json.Marshal(want)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got store.Batch
+	if err := decodeMachine(raw, &got); err != nil || got.Machine != want || got.MachineExtra != "" {
+		t.Errorf("%s\ngot %+v, error %v", raw, got, err)
+	}
+}
+
+// FuzzSplit holds the splitter to encoding/json wherever that reads an array.
+func FuzzSplit(f *testing.F) {
+	f.Add([]byte(` [1, "a,\"]\\", {"b":[{},"}"]} ,[] ] `))
+	f.Add([]byte(`[ ]`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		got, want := []json.RawMessage{}, []json.RawMessage(nil)
+		err := members(text, '[', ']', func(member []byte) error {
+			got = append(got, member)
+			return nil
+		})
+		if json.Unmarshal(text, &want) == nil && want != nil && (err != nil || !reflect.DeepEqual(got, want)) {
+			t.Errorf("%q: got %q, %v, want %q", text, got, err, want)
 		}
 	})
 }

@@ -2,14 +2,11 @@
 package ingest
 
 import (
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -27,10 +24,13 @@ type Handler struct {
 	Auth *auth.Service
 	Log  *slog.Logger
 	Now  func() time.Time
+
+	admission *admission
 }
 
 // Mount adds the routes.
 func (h *Handler) Mount(r chi.Router) {
+	h.admission = newAdmission(h.Options)
 	r = r.With(h.Auth.RequireToken(auth.Ship))
 	r.Post(event.EventsPath, h.events)
 	r.Get(event.HelloPath, h.hello)
@@ -40,30 +40,28 @@ func (h *Handler) Mount(r chi.Router) {
 type problem struct {
 	status        int
 	code, message string
+	retryAfter    time.Duration
 }
 
+func (p *problem) Error() string { return p.message }
+
 var tooLarge = &problem{
-	http.StatusRequestEntityTooLarge, "too_large",
-	fmt.Sprintf("a batch holds at most %d events and %d bytes", event.MaxBatchEvents, event.MaxBatchBytes),
+	status: http.StatusRequestEntityTooLarge, code: "too_large",
+	message: fmt.Sprintf("a batch holds at most %d events, %d findings and %d bytes", event.MaxBatchEvents, MaxBatchFindings, event.MaxBatchBytes),
 }
 
 func malformed(err error) *problem {
-	return &problem{http.StatusBadRequest, "bad_batch", "the body is not a batch: " + err.Error()}
+	return &problem{status: http.StatusBadRequest, code: "bad_batch", message: "the body is not a batch: " + err.Error()}
 }
 
 func (h *Handler) events(w http.ResponseWriter, r *http.Request) {
-	caller := auth.From(r.Context())
-	batch := &store.Batch{Person: caller.ID, Token: caller.Token, Received: h.Now()}
-	var ack event.Ack
-	body, p := readBody(w, r)
-	if p == nil {
-		ack, p = decodeBatch(body, batch)
-	}
-	if p != nil {
+	ack, err := h.take(w, r)
+	switch p, turnedAway := errors.AsType[*problem](err); {
+	case turnedAway:
+		if p.retryAfter > 0 {
+			w.Header().Set("Retry-After", strconv.Itoa(int(p.retryAfter.Seconds())))
+		}
 		reply.Problem(w, p.status, p.code, p.message)
-		return
-	}
-	switch err := h.DB.Ingest(r.Context(), batch); {
 	case errors.Is(err, store.ErrForeignMachine):
 		reply.Problem(w, http.StatusForbidden, "foreign_machine", "this machine joined as another user; run `stopgate join` again")
 	case err != nil:
@@ -73,39 +71,43 @@ func (h *Handler) events(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// readBody reads the whole upload before inflating it, since a broken connection is worth a retry and broken gzip is not.
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *problem) {
-	if r.ContentLength > event.MaxBatchBytes {
-		return nil, tooLarge
+// take reads, decodes and stores a batch, each when its turn has come.
+func (h *Handler) take(w http.ResponseWriter, r *http.Request) (ack event.Ack, err error) {
+	ctx, caller, a := r.Context(), auth.From(r.Context()), h.admission
+	upload, p := announced(r)
+	if p != nil {
+		return ack, p
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, event.MaxBatchBytes))
-	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, tooLarge
+	sender, p := a.arrive(caller.Token, h.Now())
+	if p != nil {
+		return ack, p
 	}
-	if err != nil {
-		return nil, &problem{http.StatusRequestTimeout, "incomplete", "the body did not arrive whole; send it again"}
+	defer func() { a.leave(sender, ack.Accepted+len(ack.Refused), h.Now()) }()
+	if !acquire(ctx, sender.uploads, 1) {
+		return ack, tokenBusy
 	}
-	switch strings.ToLower(r.Header.Get("Content-Encoding")) {
-	case "", "identity":
-		return body, nil
-	case "gzip":
-		return inflate(body)
-	default:
-		return nil, &problem{http.StatusUnsupportedMediaType, "bad_encoding", "the body must be plain or gzip"}
+	defer sender.uploads.Release(1)
+	if !acquire(ctx, a.bytes, upload.size) {
+		return ack, serverBusy
 	}
-}
+	defer a.bytes.Release(upload.size)
+	body, p := readBody(w, r)
+	if p != nil {
+		return ack, p
+	}
 
-func inflate(packed []byte) ([]byte, *problem) {
-	reader, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, malformed(err)
+	if !acquire(ctx, a.decoded, 1) {
+		return ack, serverBusy
 	}
-	body, err := io.ReadAll(io.LimitReader(reader, event.MaxBatchBytes+1))
-	if err != nil {
-		return nil, malformed(err)
+	defer a.decoded.Release(1)
+	if upload.gzipped {
+		if body, p = inflate(body); p != nil {
+			return ack, p
+		}
 	}
-	if len(body) > event.MaxBatchBytes {
-		return nil, tooLarge
+	batch := &store.Batch{Person: caller.ID, Token: caller.Token, Received: h.Now()}
+	if ack, p = decodeBatch(body, batch); p != nil {
+		return ack, p
 	}
-	return body, nil
+	return ack, h.DB.Ingest(ctx, batch)
 }

@@ -3,12 +3,14 @@ package ingest_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"stopgate/agent/event"
 	"stopgate/server/app/apptest"
@@ -46,6 +48,10 @@ func TestOneBadEventNeverCostsItsBatch(t *testing.T) {
 	cases[raw(`"project":"`+strings.Repeat("p", event.MaxProjectBytes+1)+`"`)] = "too_large"
 	cases[raw(`"note":"`+strings.Repeat("n", event.MaxEventBytes)+`"`)] = "too_large"
 	cases[raw(`"note":`+strings.Repeat("[", ingest.MaxNesting)+strings.Repeat("]", ingest.MaxNesting))] = "too_large"
+	cases[raw(`"note":`+strings.Repeat("[", 100_000)+strings.Repeat("]", 100_000))] = "too_large"
+	for _, notJSON := range []string{raw(`"note":tru`), raw(`"note":NaN`), raw("\"note\":\"a\nb\""), raw(`"note":1`) + " 7", ""} {
+		cases[notJSON] = "malformed"
+	}
 	for bad, reason := range cases {
 		ack := c.ShipRaw(c.Encode(apptest.Stop()), bad, c.Encode(apptest.Stop()))
 		if ack.Accepted != 2 || len(ack.Refused) != 1 || ack.Refused[0].Index != 1 || !strings.HasPrefix(ack.Refused[0].Reason, reason) {
@@ -64,16 +70,59 @@ func TestWhatANewerAgentSendsIsKept(t *testing.T) {
 		raw(`"findings":[{"rule":"new-rule","mode":"block","weight":2}]`),
 		raw(`"micros":-5`),
 		raw(`"type":"request","request":{"input":1,"audio":9}`),
+		raw(`"source":"a field that stops do not have today"`),
+		raw(`"type":"request","request":{"input":0},"client":"3.0"`),
 		raw(`"verdict":"doubtful","action":"deferred"`),
 	}
 	if ack := a.Token("dev@example.com", auth.Ship).ShipRaw(events...); ack.Accepted != len(events) {
 		t.Fatalf("got %+v, want all accepted", ack)
 	}
-	for _, sent := range events[:5] {
+	for _, sent := range events[:len(events)-1] {
 		storetest.Expect(t, a.DB, `SELECT count(*) FROM (SELECT raw FROM events UNION SELECT raw FROM requests) u WHERE raw = $q$`+sent+`$q$`, "(1)")
 	}
 	storetest.Expect(t, a.DB, `SELECT verdict, action FROM events WHERE raw IS NULL`, "(doubtful,deferred)")
-	storetest.Expect(t, a.DB, `SELECT stops, allowed, first_claims, input FROM stops_team, tokens_team`, "(4,0,0,1)")
+	storetest.Expect(t, a.DB, `SELECT stops, allowed, first_claims, input FROM stops_team, tokens_team`, "(5,0,0,1)")
+}
+
+func TestANewerAgentsHeaderIsKept(t *testing.T) {
+	a := apptest.Start(t)
+	c := a.Token("dev@example.com", auth.Ship)
+	body := fmt.Sprintf(`{"events":[%s],"sent":7,"hint":[],"machine":{"id":%q,"os":"linux","policy":"v2","cores":8}}`, raw(`"attempt":0`), c.Machine.ID)
+	c.Do(http.MethodPost, event.EventsPath, body).Want(http.StatusOK).Has(`"accepted":1`)
+	storetest.Expect(t, a.DB, `SELECT os, extra = '{"cores":8,"policy":"v2"}' FROM machines`, "(linux,t)")
+}
+
+func TestAWrongClockIsFlaggedAndCorrected(t *testing.T) {
+	a := apptest.Start(t)
+	c := a.Token("dev@example.com", auth.Ship)
+	const day = 24 * time.Hour
+	for _, tc := range []struct {
+		clock, event time.Duration // from the server's time
+		want         string
+	}{
+		{0, -90 * day, `(f,"90 days",)`},
+		{-59 * time.Minute, -time.Hour, "(f,01:00:00,)"},
+		{-90 * day, -91 * day, `(t,"1 day",2026-03-11T12:00:00Z)`},
+		{2 * time.Hour, 30 * time.Minute, "(t,01:30:00,2026-06-10T12:30:00Z)"},
+		{-90 * day, -day, `(f,"1 day",)`},
+		{0, 2 * time.Hour, "(t,00:00:00,2026-06-10T14:00:00Z)"},
+		{0, -9000 * day, "(t,00:00:00,2001-10-19T12:00:00Z)"},
+	} {
+		stop := apptest.Stop()
+		stop.Time = apptest.Now.Add(tc.event)
+		batch := event.Batch{Sent: apptest.Now.Add(tc.clock), Machine: c.Machine, Events: []json.RawMessage{[]byte(c.Encode(stop))}}
+		c.Do(http.MethodPost, event.EventsPath, c.Encode(batch)).Want(http.StatusOK)
+		storetest.Expect(t, a.DB, `SELECT wrong_clock, received_at - time, raw::json->>'time' FROM events WHERE id = '`+stop.ID+`'`, tc.want)
+	}
+	storetest.Expect(t, a.DB, `SELECT sum(stops), sum(wrong_clock) FROM machine_counts`, "(7,4)")
+}
+
+func TestRefusalsStayShortEnoughForAnAgentToRead(t *testing.T) {
+	c := apptest.Start(t).Token("dev@example.com", auth.Ship)
+	ack := c.ShipRaw(raw(`"time":"` + strings.Repeat("<", 10_000) + `"`))
+	if size := len(c.Encode(ack.Refused[0])) * event.MaxBatchEvents; size > 4<<20 {
+		t.Errorf("a batch of such refusals has %d bytes: %s", size, ack.Refused[0].Reason)
+	}
 }
 
 func TestTimesAtTheEdgesAreStored(t *testing.T) {
@@ -112,6 +161,9 @@ func TestWholeBatches(t *testing.T) {
 		{"", good[:len(good)-1], 400, "bad_batch"},
 		{"", good + good, 400, "bad_batch"},
 		{"", c.Batch(slices.Repeat([]string{"{}"}, event.MaxBatchEvents+1)...), 413, "too_large"},
+		{"", c.Batch(slices.Repeat([]string{raw(`"findings":[` + strings.Repeat("{},", 999) + `{}]`)}, ingest.MaxBatchFindings/1000+1)...), 413, "findings"},
+		{"", `{"note":"` + strings.Repeat("n", ingest.MaxHeaderBytes) + `",` + good[1:], 400, "must fit"},
+		{"", `{"events":[],` + good[1:], 400, "twice"},
 		{"gzip", packed(t, good+strings.Repeat(" ", event.MaxBatchBytes)), 413, "too_large"},
 	} {
 		c.Header.Set("Content-Encoding", tc.encoding)

@@ -21,8 +21,10 @@ type Batch struct {
 	Person, Token int64
 	MachineID     ID
 	Machine       event.Machine
-	Received      time.Time
-	Events        []Event
+	// MachineExtra is a JSON object of the machine's fields that Machine lacks, if any.
+	MachineExtra string
+	Received     time.Time
+	Events       []Event
 	// Refused holds a word from a fixed list for each event that was left out.
 	Refused []string
 }
@@ -32,7 +34,7 @@ type Event struct {
 	event.Event
 	// Key and StopKey are ID and Stop, decoded.
 	Key, StopKey ID
-	// WrongClock says that Time was replaced by the time of arrival.
+	// WrongClock says that Time is the server's estimate, and not what was sent.
 	WrongClock bool
 	// Raw is the event as it was sent.
 	Raw []byte

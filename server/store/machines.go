@@ -40,10 +40,11 @@ func (w *writer) saveMachine(ctx context.Context) error {
 	err = w.tx.QueryRow(ctx, `
 		UPDATE machines SET token_id = $3, name = $4, os = $5, arch = $6, agent = $7, policy = $8, backlog = $9,
 			dropped = $10, quarantined = $11, ephemeral = $12, last_seen = greatest(last_seen, $13),
-			client = coalesce(nullif($14, ''), client), last_stop = greatest(last_stop, $15), paused_until = coalesce($16, paused_until)
+			client = coalesce(nullif($14, ''), client), last_stop = greatest(last_stop, $15), paused_until = coalesce($16, paused_until),
+			extra = nullif($17, '')
 		WHERE wire_id = $1 AND person_id = $2 RETURNING id`,
 		w.MachineID, w.Person, w.Token, m.Name, m.OS, m.Arch, m.Agent, m.Policy, m.Backlog,
-		m.Dropped, m.Quarantined, m.Ephemeral, w.Received, client, lastStop, pausedUntil).Scan(&w.machine)
+		m.Dropped, m.Quarantined, m.Ephemeral, w.Received, client, lastStop, pausedUntil, w.MachineExtra).Scan(&w.machine)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return ErrForeignMachine
 	}

@@ -68,7 +68,9 @@ func (s *Store) Write(ctx context.Context, change func(pgx.Tx) error) error {
 	// Each statement must see what the previous writer committed, whatever the database's default.
 	return pgx.BeginTxFunc(ctx, s, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		// The timeout frees the lock if this server freezes or loses its network.
-		const lock = `SELECT set_config('idle_in_transaction_session_timeout', '30s', true), pg_advisory_xact_lock($1)`
+		// An agent moves on once it is answered, so a commit waits for the disk even where others do not.
+		const lock = `SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
+			set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true), pg_advisory_xact_lock($1)`
 		if _, err := tx.Exec(ctx, lock, int64(writerLock)); err != nil {
 			return fmt.Errorf("take the writer's lock: %w", err)
 		}

@@ -1,0 +1,64 @@
+package ingest
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	"stopgate/agent/event"
+)
+
+// upload is what a request's headers say of its body.
+type upload struct {
+	// size is the most that the body can hold.
+	size    int64
+	gzipped bool
+}
+
+func announced(r *http.Request) (upload, *problem) {
+	u := upload{size: r.ContentLength}
+	if u.size > event.MaxBatchBytes {
+		return u, tooLarge
+	} else if u.size < 0 {
+		u.size = event.MaxBatchBytes
+	}
+	switch strings.ToLower(r.Header.Get("Content-Encoding")) {
+	case "", "identity":
+	case "gzip":
+		u.gzipped = true
+	default:
+		return u, &problem{status: http.StatusUnsupportedMediaType, code: "bad_encoding", message: "the body must be plain or gzip"}
+	}
+	return u, nil
+}
+
+// readBody reads the whole upload before any is inflated, since a broken connection is worth a retry and broken gzip is not.
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *problem) {
+	body := bytes.NewBuffer(make([]byte, 0, r.ContentLength+bytes.MinRead))
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, event.MaxBatchBytes))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge
+	}
+	if err != nil {
+		return nil, &problem{status: http.StatusRequestTimeout, code: "incomplete", message: "the body did not arrive whole; send it again"}
+	}
+	return body.Bytes(), nil
+}
+
+func inflate(packed []byte) ([]byte, *problem) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, malformed(err)
+	}
+	body, err := io.ReadAll(io.LimitReader(reader, event.MaxBatchBytes+1))
+	if err != nil {
+		return nil, malformed(err)
+	}
+	if len(body) > event.MaxBatchBytes {
+		return nil, tooLarge
+	}
+	return body, nil
+}
