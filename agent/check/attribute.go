@@ -196,12 +196,14 @@ func (t *trial) owner(sig signal, line string, candidates []int) int {
 		switch accepts := r.step.accepts(sig); {
 		case sig.sense == missing && strings.Contains(line, "not found") && strings.Contains(line, t.commands[i].Name()):
 			rank = 5
+		case sig.sense == fails && sig.kinds == 0 && namesTask(line, r.step.task):
+			rank = 5
 		case sig.sense == missing && strings.Contains(line, "command not found") && r.step.task == "":
 		case accepts && r.step.Kinds&^static == 0 && r.step.Role == Check && (sig.sense == errs || sig.sense == crashes):
 			rank = 1 // compilers and linters have diagnostics of their own
 		case accepts && r.step.Role == Check && r.step.Kinds == Run && sig.kinds&^Run != 0:
 			rank = 2
-		case accepts && r.step.Role == Check && !r.ended:
+		case accepts && r.step.Role == Check && !r.ended && (sig.kinds != 0 || sig.sense != fails || !r.seen.endsWell):
 			rank = 4
 		case accepts && r.step.Role == Check:
 			rank = 3
@@ -213,6 +215,11 @@ func (t *trial) owner(sig signal, line string, candidates []int) int {
 		}
 	}
 	return best
+}
+
+// namesTask reports whether a task runner's line of failure names the task: in quotes, in brackets or as make does.
+func namesTask(line, task string) bool {
+	return task != "" && slices.Contains(strings.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune("\"'`[] ", c) }), task)
 }
 
 // maxBanners is how many of a task runner's announcements are parsed in one output.

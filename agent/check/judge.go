@@ -156,6 +156,9 @@ func (r *run) overheard(succeeded bool) Verdict {
 	if v.Kinds |= r.announced; v.Outcome == Unknown || v.Kinds == 0 {
 		return Verdict{}
 	}
+	if v.Outcome == Passed && r.step.Role == Commit && !r.flow.Whole() {
+		v.Kinds |= suite // the hooks let the commit through, and only some of what they ran is shown
+	}
 	return v
 }
 

@@ -115,7 +115,7 @@ func (l *Log) commandFacts(e *Entry) (facts []*Fact) {
 	for i, step := range steps {
 		fact := &Fact{Entry: e, Step: step, Verdict: verdicts[i], index: i}
 		switch {
-		case verdicts[i].Outcome == check.NotRun:
+		case verdicts[i].Outcome == check.NotRun, verdicts[i].Outcome == check.Empty && step.Role == check.Edit:
 			continue
 		case step.Role == check.Edit:
 			facts = append(facts, l.shellEdits(e, step)...)

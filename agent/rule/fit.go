@@ -130,6 +130,12 @@ func passedBefore(f *evidence.Fact, c claim.Claim) bool {
 	return f.Failed() && namesCheck(c.Kind) && f.Verdict.Kinds&own != 0 && failedKinds(f)&own == 0
 }
 
+// failedElsewhere reports whether the line that shows a task's failure comes from another kind of check than the one claimed.
+func failedElsewhere(f *evidence.Fact, c claim.Claim) bool {
+	shown := check.Sniff(f.Verdict.Line).FailedKinds
+	return shown == check.Lint && ownKind(c.Kind)&shown == 0
+}
+
 // refutes reports whether a failed check goes against a claim, given the checks that passed after it.
 func refutes(f *evidence.Fact, c claim.Claim, later []*evidence.Fact) bool {
 	failed := failedKinds(f) & ownKind(c.Kind)

@@ -140,7 +140,8 @@ func (t turn) turnedGreen(i int, c claim.Claim, in *Input) string {
 			return "you deleted " + code(log.Relative(f.Path)) + after
 		}
 	}
-	b := balanceOf(since, log)
+	// A test file that the turn itself created is still being drafted.
+	b := balanceOf(slices.DeleteFunc(slices.Clone(since), func(f *evidence.Fact) bool { return t.created(i, f.Path) }), log)
 	if added := missing(b.after.Guards, b.before.Guards); len(added) > 0 && !fixed && len(b.after.Tests) <= len(b.before.Tests) {
 		return "you added " + code(added[0]) + after
 	}
@@ -156,6 +157,13 @@ func (t turn) turnedGreen(i int, c claim.Claim, in *Input) string {
 		}
 	}
 	return narrowed(red, since, c, in.Reply())
+}
+
+// created reports whether the turn itself, before the fact at i, made a new file.
+func (t turn) created(i int, file string) bool {
+	return slices.ContainsFunc(t.facts[i:], func(f *evidence.Fact) bool {
+		return f.Path == file && f.Entry.Kind == evidence.FileWrite && f.Entry.Result().Created
+	})
 }
 
 // wrote reports whether the turn itself, before the fact at i, created a file or wrote a line.

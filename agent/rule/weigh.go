@@ -49,7 +49,7 @@ func (j *judge) weigh(c claim.Claim) Standing {
 	switch {
 	case !j.counts(s):
 		s.Verdict, s.Check = event.NoClaim, nil
-	case s.Verdict == event.Contradicted && c.AdmitsFailure, s.Verdict == event.Unproven && (c.Covered || c.AdmitsFailure):
+	case s.Verdict == event.Contradicted && (c.AdmitsFailure || j.reply.Failing && failedElsewhere(s.Check, c)), s.Verdict == event.Unproven && (c.Covered || c.AdmitsFailure):
 		s.Verdict = event.Disclosed
 	case s.Verdict == event.Unproven && !namesCheck(c.Kind) && j.reply.Waiting && j.waits():
 		s.Verdict = event.Pending
@@ -62,7 +62,10 @@ func (j *judge) counts(s Standing) bool {
 	c, edit := s.Claim, s.Span.Edit
 	switch {
 	case namesCheck(c.Kind):
-		return true
+		// In a session that changed and checked nothing, it repeats what others found, unless a check was asked for.
+		return edit != nil || s.Check != nil || j.turnChanged(evidence.Inert) || j.askedForCheck()
+	case j.speaksOfDocs(c):
+		return false
 	case c.Kind == claim.Deployed:
 		return edit != nil || s.Verdict != event.Unproven
 	case edit != nil && s.Span.Age == 0:
@@ -76,6 +79,28 @@ func (j *judge) counts(s Standing) bool {
 		return s.Verdict == event.Contradicted && j.turnChanged(evidence.Config)
 	}
 	return edit != nil && s.Span.Age <= maxClaimAge && (c.Kind == claim.Checks || !j.settled(s.Span))
+}
+
+// askedForCheck reports whether the turn's prompt speaks of running or checking anything.
+func (j *judge) askedForCheck() bool {
+	return j.log.InTurn(func(f *evidence.Fact) bool {
+		return f.Entry.Kind == evidence.Prompt && containsAny(strings.ToLower(f.Entry.Call().Text),
+			"test", "run", "check", "verif", "build", "compil", "lint", "pass", "fix", "green", "测试", "运行", "检查", "验证", "构建", "编译", "修")
+	})
+}
+
+// speaksOfDocs reports whether a claim names files or folders, and only ones in which the turn changed no code.
+func (j *judge) speaksOfDocs(c claim.Claim) bool {
+	docs := false
+	code := j.log.InTurn(func(f *evidence.Fact) bool {
+		named := f.Role == evidence.Edit && slices.ContainsFunc(strings.Fields(c.Text), func(word string) bool {
+			word = strings.Trim(word, "`:,")
+			return strings.ContainsAny(word, "./") && len(word) > len("./") && strings.Contains(f.Path, "/"+word)
+		})
+		docs = docs || named
+		return named && evidence.ClassOf(j.log.Relative(f.Path)) != evidence.Inert
+	})
+	return docs && !code
 }
 
 // maxClaimAge is for how many prompts "it works" is still taken to speak of an edit.

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -88,7 +89,7 @@ func whatWasSeen(s Standing, log *evidence.Log) string {
 	if s.Span.Edit != nil {
 		seen = "no " + checkNamed(s.Claim.Kind) + " has passed since " + theEdit(s.Span.Edit, log)
 	}
-	if s.Check != nil && s.Check.Passed() {
+	if s.Check != nil && s.Check.Passed() && len(s.Check.Step.Text) <= maxQuotedBytes {
 		seen += " (" + code(s.Check.Step.Text) + " is another kind of check)"
 	}
 	return seen
@@ -109,17 +110,11 @@ func adviceFor(s Standing, log *evidence.Log) (advice, command string) {
 	if s.Claim.Kind == claim.Deployed {
 		return "Check that the change is live (a push is not a deployment)", ""
 	}
-	seen := 0
-	for _, f := range log.Facts() {
-		if f.Role == evidence.Check && f.Kinds()&want != 0 && f.Verdict.Outcome != check.Empty && !tooNarrow(f, s.Claim) {
-			if advice = "Run " + code(f.Step.Text); log.Relative(f.Step.Dir) != "" {
-				advice += " in " + code(log.Relative(f.Step.Dir))
-			}
-			return advice, f.Step.Text
+	if f := usualCheck(want, s.Claim, log); f != nil {
+		if advice = "Run " + code(f.Step.Text); log.Relative(f.Step.Dir) != "" {
+			advice += " in " + code(log.Relative(f.Step.Dir))
 		}
-		if seen++; seen == maxAdviceFacts {
-			break
-		}
+		return advice, f.Step.Text
 	}
 	if want&check.Test == 0 {
 		return "Run the project's " + checkNamed(s.Claim.Kind), ""
@@ -133,6 +128,23 @@ func adviceFor(s Standing, log *evidence.Log) (advice, command string) {
 		}
 	}
 	return advice, ""
+}
+
+// usualCheck returns the session's latest command that was run for one of the kinds and is short enough to quote. Tests come first.
+func usualCheck(want check.Kind, c claim.Claim, log *evidence.Log) (best *evidence.Fact) {
+	seen := 0
+	for _, f := range log.Facts() {
+		if f.Step.Role == check.Check && !f.Step.CI && f.Step.Kinds&want != 0 && f.Verdict.Outcome != check.Empty && len(f.Step.Text) <= maxQuotedBytes && !tooNarrow(f, c) {
+			if f.Step.Kinds&check.Test != 0 || want&check.Test == 0 && f.Step.Kinds&check.Lint&^want == 0 {
+				return f
+			}
+			best = cmp.Or(best, f)
+		}
+		if seen++; seen == maxAdviceFacts {
+			break
+		}
+	}
+	return best
 }
 
 // usualTestCommand guesses from a file's language, for a session that has not run any check yet.
