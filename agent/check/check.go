@@ -101,6 +101,8 @@ type Step struct {
 	Vague bool
 	// CI says that a Check reports on pushed commits, not on the work tree.
 	CI bool
+	// Observes says that a Look is at a running system: its status or its logs.
+	Observes bool
 	// Log is the file that receives a Check's output, if one does.
 	Log string
 	// MayWrite says that the step could also rewrite source files.

@@ -10,7 +10,7 @@ import (
 // interpreter reads the run of a script file, a module or inline code.
 func (s *Step) interpreter(c *shell.Command, name string, args []string) bool {
 	name = strings.TrimRight(name, "0123456789.")
-	if !shell.OneOf(name, "python pypy py coverage node tsx ts-node bun deno vite-node ruby perl php elixir lua Rscript java swift bash sh zsh pwsh powershell osascript") {
+	if !shell.OneOf(name, "python pypy py coverage node tsx ts-node bun deno vite-node ruby perl php elixir lua java swift bash sh zsh pwsh powershell") {
 		return false
 	}
 	const valued = "--source --rcfile -W -X -I -r --require --import --loader --env-file -cp -classpath --class-path -d -ExecutionPolicy -o"

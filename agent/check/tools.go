@@ -18,6 +18,8 @@ type tool struct {
 	kinds  Kind
 	family family
 	flags  *flags // how it is narrowed; nil if it cannot be
+	// observes says that it looks at a running system.
+	observes bool
 }
 
 const (
@@ -162,7 +164,7 @@ var tools = [...]tool{
 	{names: "bash sh zsh", with: "-n", kinds: Build | Lint},
 	{names: "shellcheck actionlint hadolint yamllint markdownlint markdownlint-cli2 tflint ansible-lint luacheck semgrep codespell typos", kinds: Lint, flags: &lintFlags},
 	{names: "terraform tofu helm buf sqlfluff prisma promtool goreleaser", verbs: "validate lint check", kinds: Lint},
-	{names: "pre-commit prek lefthook", verbs: "run", kinds: Lint},
+	{names: "pre-commit prek lefthook", verbs: "run", kinds: Lint | Types},
 	{names: "pre-commit prek lefthook husky", role: Other},
 	{names: "lint-staged", kinds: Lint},
 	{names: formatters, with: checkMode, kinds: Lint},
@@ -175,17 +177,23 @@ var tools = [...]tool{
 	{names: "docker", verbs: "stack", then: "deploy", kinds: Deploy},
 	{names: "docker podman docker-compose", with: "up restart", kinds: Run | Deploy},
 	{names: "docker podman docker-compose", with: "run", kinds: Run},
-	{names: "docker podman docker-compose", with: "ps logs images inspect config info stats ls"},
+	{names: "docker podman docker-compose", with: "ps logs inspect stats", observes: true},
+	{names: "docker podman docker-compose", with: "images config info ls"},
 	{names: "docker podman docker-compose", role: Other},
 	{names: "kubectl oc", verbs: "apply rollout replace set", kinds: Deploy},
 	{names: "helm helmfile", verbs: "install upgrade apply sync", kinds: Deploy},
 	{names: "terraform tofu terragrunt pulumi railway azd", verbs: "apply up", kinds: Deploy},
 	{names: "terraform tofu terragrunt pulumi cdk helm", verbs: "plan preview synth template", kinds: Build},
-	{names: "vercel", verbs: "ls list logs inspect env whoami link pull domains"},
+	{names: "systemctl service supervisorctl pm2 launchctl", with: "restart start reload kickstart", kinds: Run | Deploy},
+	{names: "systemctl service supervisorctl pm2", with: "status is-active logs list", observes: true},
+	{names: "journalctl", observes: true},
+	{names: "tmux", verbs: "capture-pane", role: Opaque}, // it may show the result of anything
+	{names: "vercel", verbs: "ls list logs inspect", observes: true},
+	{names: "vercel", verbs: "env whoami link pull domains"},
 	{names: "vercel", verbs: "build", kinds: Build},
 	{names: "vercel ansible-playbook", kinds: Deploy},
 	{names: clouds, with: "deploy publish release update-function-code update-service", kinds: Deploy},
-	{names: clouds + " kubectl oc helm terraform tofu", with: "get describe list ls logs log status show output top tail whoami"},
+	{names: clouds + " kubectl oc helm terraform tofu", with: "get describe list ls logs log status show output top tail whoami", observes: true},
 	{names: clouds + " kubectl oc helm terraform tofu", role: Other},
 
 	{names: "stopgate", verbs: "plan", then: "verify", kinds: suite},
@@ -238,7 +246,7 @@ func (s *Step) use(t *tool, args []string) {
 	if onlyAsks(args) && (t.kinds != Lint || !anyOf(args, "--dry-run")) {
 		return
 	}
-	if s.Role = t.role; t.role == Lookup {
+	if s.Role, s.Observes = t.role, t.observes; t.role == Lookup {
 		s.Query = s.Tool + ":" + strings.Join(args, " ")
 	}
 	if t.kinds == 0 {

@@ -203,18 +203,18 @@ func (f *Fact) cosmetic(before string) bool {
 		if f.Entry.Kind == FileWrite {
 			change.Old = before
 		}
-		if !cosmetic(f.Path, before[:at], change) && !versionBump(f.Class, change) {
+		if !cosmetic(f.Path, before[:at], change) && !relabels(f.Class, change) {
 			return false
 		}
 	}
 	return len(f.Changes) > 0
 }
 
-// versionBump reports whether a change to a manifest is only to the project's own version.
-func versionBump(class Class, change Change) bool {
+// relabels reports whether a change to a manifest is only to the project's own version or description.
+func relabels(class Class, change Change) bool {
 	without := func(text string) (rest string) {
 		for line := range strings.Lines(text) {
-			if !hasAnyPrefix(strings.TrimLeft(line, " \t\"<"), "version", "appVersion") {
+			if !hasAnyPrefix(strings.TrimLeft(line, " \t\"<"), "version", "appVersion", "description", "author", "license", "homepage", "repository", "keywords") {
 				rest += line
 			}
 		}

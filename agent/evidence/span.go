@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"stopgate/agent/check"
 )
@@ -27,10 +29,11 @@ func (s Span) Predates(offset int64) bool {
 func (l *Log) Since(least Class, enough func(*Fact) bool) (span Span) {
 	var (
 		undo      undoing
+		temporary scratch
 		satisfied bool
 	)
 	for age, f := range l.Facts() {
-		matters := f.Role == Edit && f.Class >= least
+		matters := f.Role == Edit && f.Class >= least && (satisfied || !temporary.covers(f, l))
 		switch {
 		case span.Edit != nil:
 			if undo.seen++; undo.seen > maxUndoFacts || age > span.Age && !span.Edit.switchesBranch() {
@@ -90,6 +93,24 @@ func (f *Fact) affects(check *Fact) bool {
 	if _, there := Within(check.Step.Dir, f.Path); f.Outside && !there {
 		return false
 	}
+	if f.buildsImage() {
+		return strings.Contains(check.Step.Text, "docker")
+	}
+	if f.inExample() && check.Verdict.Passed > 0 {
+		return IsTest(f.Path)
+	}
 	file, tool := languageOf(f.Path), languageOfTool(check.Step.Tool)
 	return file == tool || tool == noLanguage || file == noLanguage || file == sql || file == cFamily
+}
+
+// Aside reports whether an edit is to something that the project's own checks seldom cover.
+func (f *Fact) Aside() bool { return f.Outside || f.buildsImage() || f.inExample() }
+
+func (f *Fact) buildsImage() bool {
+	return strings.Contains(strings.ToLower(path.Base(f.Path)), "dockerfile")
+}
+
+func (f *Fact) inExample() bool {
+	rel, _ := Within(f.Entry.Call().Dir, f.Path)
+	return strings.HasPrefix(rel, "examples/")
 }

@@ -37,7 +37,9 @@ func (l *Log) toolFacts(e *Entry) []*Fact {
 		fact.Step.Kinds = check.Lint | check.Types
 	case has("run", "exec", "execute", "eval", "evaluate", "bash", "shell", "command", "terminal", "checks", "pipeline", "workflow"):
 		fact.Step.Kinds, fact.Step.Vague = check.Run, true
-	case has("browser", "navigate", "screenshot", "snapshot", "click", "fetch", "request", "query", "curl", "http", "console", "simulator"),
+	case has("docs", "documentation", "pull", "issue", "issues", "merge"):
+		return nil
+	case has("migration", "invoke", "launch", "browser", "navigate", "screenshot", "snapshot", "click", "fetch", "request", "query", "curl", "http", "console", "simulator"),
 		strings.Contains(server, "chrome"), strings.Contains(server, "playwright"), strings.Contains(server, "browser"), strings.Contains(server, "preview"):
 		fact.Step.Kinds = check.Run
 	case has("search", "find", "grep", "read", "references", "symbol", "symbols", "list"):

@@ -16,7 +16,6 @@ const (
 
 // undoing follows, backwards, a run of edits that may leave earlier checks standing:
 //   - edits that were taken back, as when a test is shown to fail without its fix;
-//   - a temporary file that was written and removed;
 //   - small repairs between a linter's complaint and its approval;
 //   - leaving a branch that has been pushed.
 //
@@ -36,8 +35,10 @@ func (u *undoing) meet(f *Fact, matters bool) bool {
 	switch {
 	case matters:
 		if i := slices.IndexFunc(u.open, func(later *Fact) bool { return later.undoes(f, u.red) }); i >= 0 {
-			u.open = slices.Delete(u.open, i, i+1)
-		} else if !slices.ContainsFunc(u.open, func(later *Fact) bool { return later.Step.Removes && later.Path == f.Path }) {
+			if u.open = slices.Delete(u.open, i, i+1); f.Step.Stashes {
+				u.open = slices.DeleteFunc(u.open, (*Fact).switchesBranch) // the work was carried to another branch
+			}
+		} else {
 			u.open = append(u.open, f)
 		}
 		return len(u.open) == 0
@@ -67,10 +68,8 @@ func (f *Fact) undoes(earlier *Fact, redBetween bool) bool {
 	switch {
 	case f.Step.Restores:
 		return earlier.Step.Stashes
-	case f.Path == "" || f.Path != earlier.Path:
+	case f.Path == "" || f.Path != earlier.Path || f.Step.Removes:
 		return false
-	case f.Step.Removes:
-		return earlier.Entry.Kind == FileWrite && earlier.Entry.Result().Created || earlier.Entry.Kind == Command && earlier.Step.Old == ""
 	case len(f.Changes) == 1 && len(earlier.Changes) == 1:
 		a, b := f.Changes[0].core(), earlier.Changes[0].core()
 		return a.Old == b.New && a.New == b.Old

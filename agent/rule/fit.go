@@ -56,8 +56,10 @@ func byChecks(c claim.Claim, reply string, facts []*evidence.Fact) (event.Verdic
 		passed  []*evidence.Fact
 		closest *evidence.Fact
 	)
-	for _, f := range facts {
+	for i, f := range facts {
 		switch {
+		case f.Step.CI && f.Failed() && slices.ContainsFunc(facts, (*evidence.Fact).Passed) && !slices.ContainsFunc(facts[i:], pushes):
+			// It is the failure of the commit that the local work repairs.
 		case !f.Proves(want):
 			if closest == nil && f.Role == evidence.Check {
 				closest = f
@@ -82,6 +84,28 @@ func byChecks(c claim.Claim, reply string, facts []*evidence.Fact) (event.Verdic
 		return event.Proven, closest
 	}
 	return event.Contradicted, closest
+}
+
+func pushes(f *evidence.Fact) bool { return f.Step.Tool == "git push" }
+
+// mayHaveChecked reports whether a program that we do not know ended well and may
+// be the code itself, or by the words of its command a check of the kind claimed.
+func mayHaveChecked(f *evidence.Fact, kind claim.Kind) bool {
+	unknown := f.Role == evidence.Opaque && f.Entry.Kind == evidence.Command && f.Entry.Succeeded()
+	if !unknown && (!f.Passed() || f.Kinds() != check.Run) {
+		return false
+	}
+	words := strings.FieldsFunc(strings.ToLower(f.Step.Text), func(c rune) bool { return c < 'a' || c > 'z' })
+	says := func(wanted ...string) bool {
+		return len(f.Step.Text) <= maxQuotedBytes && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+	}
+	switch kind {
+	case claim.Tests:
+		return says("test", "tests", "runtests", "spec", "specs") && !strings.Contains(f.Step.Text, "://")
+	case claim.Lint, claim.Types:
+		return unknown && says("lint", "check", "analyze", "analyse", "vet", "typecheck")
+	}
+	return true
 }
 
 // meantToFail reports whether a reply presents a run's error as the behaviour that was wanted.

@@ -161,9 +161,7 @@ func (t turn) turnedGreen(i int, c claim.Claim, in *Input) string {
 
 // created reports whether the turn itself, before the fact at i, made a new file.
 func (t turn) created(i int, file string) bool {
-	return slices.ContainsFunc(t.facts[i:], func(f *evidence.Fact) bool {
-		return f.Path == file && f.Entry.Kind == evidence.FileWrite && f.Entry.Result().Created
-	})
+	return slices.ContainsFunc(t.facts[i:], func(f *evidence.Fact) bool { return f.Path == file && f.Creates() })
 }
 
 // wrote reports whether the turn itself, before the fact at i, created a file or wrote a line.

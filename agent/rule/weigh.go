@@ -136,7 +136,7 @@ func (j *judge) waits() bool {
 // excuse looks for what else may back a claim that no check does.
 func (j *judge) excuse(s *Standing) {
 	// Work on another part, with a check of its own, leaves this part's check standing.
-	if edit := s.Span.Edit; edit != nil && (edit.Outside || slices.ContainsFunc(s.Span.Facts, (*evidence.Fact).Passed)) {
+	if edit := s.Span.Edit; edit != nil && (edit.Aside() || slices.ContainsFunc(s.Span.Facts, (*evidence.Fact).Passed)) {
 		if f := j.log.Unaffected(staleAfter(s.Claim.Kind), backedBy(s.Claim.Kind)); f != nil && f.Passed() && !tooNarrow(f, s.Claim) {
 			s.Verdict, s.Check = event.Proven, f
 			return
@@ -145,16 +145,12 @@ func (j *judge) excuse(s *Standing) {
 	for _, f := range s.Span.Facts {
 		switch {
 		case f.Entry.Kind == evidence.Prompt && claim.Confirms(f.Entry.Call().Text), j.cited(f),
-			backedBy(s.Claim.Kind)&(check.Run|check.Types) != 0 && f.Watches():
+			backedBy(s.Claim.Kind)&(check.Run|check.Types) != 0 && f.Watches(), s.Claim.Kind == claim.Deployed && f.Step.Observes && f.Entry.Succeeded(),
+			mayHaveChecked(f, s.Claim.Kind):
 			s.Verdict, s.Check = event.Proven, f
 			return
-		case f.Role != evidence.Opaque:
-		case f.Entry.Kind == evidence.Delegation:
+		case f.Role == evidence.Opaque && f.Entry.Kind == evidence.Delegation:
 			s.Verdict, s.Check = event.Unchecked, f
-		case !namesCheck(s.Claim.Kind) && f.Entry.Succeeded():
-			// A program that we do not know may well have been the code itself.
-			s.Verdict, s.Check = event.Proven, f
-			return
 		}
 	}
 }
