@@ -30,7 +30,7 @@ var (
 	teamEntries = []entry{
 		{"/policy", "Policy", "M2 5h7M12 5h2M2 11h2M7 11h7M10.5 3v4M5.5 9v4", false},
 		{"/people", "People", "M6 7.5a2.25 2.25 0 1 0 0-4.5 2.25 2.25 0 0 0 0 4.5M2 13c.3-2 1.8-3 4-3s3.7 1 4 3M10.5 3.2a2.2 2.2 0 0 1 0 4.1M12 10.3c1.1.4 1.8 1.3 2 2.7", true},
-		{"/audit", "Admin log", "M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12M8 5v3l2 1.5", true},
+		{"/admin-log", "Admin log", "M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12M8 5v3l2 1.5", true},
 	}
 )
 

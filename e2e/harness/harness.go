@@ -28,12 +28,17 @@ var (
 
 // Main runs a package's tests and removes the programs built for them.
 func Main(m *testing.M) {
+	defer Prepare()()
+	m.Run()
+}
+
+// Prepare is [Main] for a TestMain that runs the tests itself. It returns the function that removes the programs.
+func Prepare() (cleanUp func()) {
 	var err error
 	if binDir, err = os.MkdirTemp("", "stopgate-bin-"); err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(binDir)
-	m.Run()
+	return func() { os.RemoveAll(binDir) }
 }
 
 // Root returns the top of the source tree.
