@@ -35,6 +35,7 @@ var (
 	}
 	sessionTokens = &rollup{table: "session_tokens", numbers: strings.Fields("session_id model_id above fast us"), values: tokenColumns}
 	sessionCounts = &rollup{table: "session_counts", numbers: []string{"session_id"}, values: activityColumns}
+	sessionRules  = &rollup{table: "session_rules", numbers: []string{"session_id", "rule_id"}, values: []string{"findings"}}
 	machineCounts = &rollup{
 		table: "machine_counts", numbers: []string{"bucket", "machine_id"},
 		values: slices.Concat(activityColumns, strings.Fields("sessions sessions_with_stop requests tokens")),
@@ -105,6 +106,9 @@ func (s sums) countEvent(e *eventRow) {
 	sessionCounts.set(activity, "wrong_clock", bit(e.wrongClock))
 	if e.session != 0 {
 		s.add(sessionCounts, keyOf(e.session), activity...)
+		for _, rule := range e.rules {
+			s.add(sessionRules, keyOf(e.session, rule), 1)
+		}
 	}
 	s.add(machineCounts, machineDay(e.time, e.machine), activity...)
 }

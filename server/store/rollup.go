@@ -125,6 +125,8 @@ var coarseGrains = []grain{
 	{"_team", "day", "0", "project_id"},
 	{"_monthly", "month", "0", "project_id"},
 	{"_total", "day", "0", "0"},
+	{"_people", "month", "person_id", "0"},
+	{"_clock", "minute", "0", "0"}, // A quarter of an hour starts on a minute, so this keeps the bucket.
 }
 
 // rebuild returns the statements that fill one of a family's coarser tables anew.
