@@ -1,0 +1,168 @@
+package plan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"stopgate/agent/evidence"
+)
+
+const (
+	// plainExtensions are those of files that evidence does not class as code, config or assets.
+	plainExtensions = ".md|.mdx|.markdown|.rst|.adoc|.txt|.csv|.tsv|.svg|.lock|.sum|.example|.po|.tex|.ipynb|.plist|.service|.astro|.templ|.sql"
+	plainNames      = "makefile|dockerfile|justfile|gemfile|rakefile|procfile|license|codeowners|.gitignore|.dockerignore|.gitattributes|.editorconfig|.npmrc|.nvmrc"
+
+	// sourceCues come before a file that is read, not changed.
+	sourceCues = "from|like|see|as in|as|mirroring|mirror|mirrors|on|using|uses|use|per|reuse|reuses|reusing|import|imports|read|reads|call|calls|by|of|with|" +
+		"against|than|after|before|matching|match|following|follow|similar to|according to|next to|alongside|beside|pattern in|patterns in|" +
+		"defined in|used in|found in|e g|eg|via|for|about|run|link to|links to|refer to|point to|not|except|load|loads|parse|serve"
+	targetCues = "in|into|to|inside|at|and|file|files|module|new|dans"
+	// afterTarget may follow a file that is changed. Any other word makes the name a mere attribute, as in "`.env` support".
+	afterTarget = "and|to|with|so|for|that|which|file|by|as|line|lines|in|at|from|under|using|accordingly|too|add|update|proof"
+
+	lookVerbs = "read|review|check|verify|confirm|ensure|run|rerun|look|investigate|inspect|examine|study|understand|explore|find|search|audit|" +
+		"keep|leave|reuse|compare|test|identify|analyze|analyse|open|see|commit|reproduce"
+	untouched = "no change|no changes|no code changes|no edits|no modification|no modifications|unchanged|untouched|do not|dont|not change|not touch|" +
+		"without touching|without changing|as is|read only|reference only|for reference|no need|not needed|already"
+	hedges = "optional|optionally|if needed|if necessary|if required|if any|if exists|if it exists|if present|if applicable|if time|as needed|" +
+		"may|might|maybe|possibly|consider|nice to have|stretch|or a new|or new|or similar|or wherever|or equivalent|or in|or inline|likely|probably|tbd"
+)
+
+// fileName returns the path in a word or piece of code, without a line number, or "" if it is no file's.
+func fileName(text string) string {
+	name := strings.TrimRight(strings.TrimLeft(text, `("'[*@`), `.,;:)"']*!?`)
+	if _, link, ok := strings.Cut(name, "]("); ok {
+		name = link
+	}
+	if strings.Contains(name, "://") || !strings.Contains(name, ".") && !among(strings.ToLower(path.Base(name)), plainNames) {
+		return ""
+	}
+	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")
+	if at := strings.IndexAny(name[min(2, len(name)):], ":#"); at >= 0 {
+		name = name[:at+2]
+	}
+	base := strings.ToLower(path.Base(name))
+	ext := path.Ext(base)
+	switch {
+	case name == "", strings.ContainsAny(name, " =\"',;|`") || strings.Contains(base, "("), among(base, "node.js|next.js|vue.js|nuxt.js|three.js|react.js|express.js|chart.js|d3.js|process.env|import.meta.env"):
+		return ""
+	case among(base, plainNames), base != ext && (among(ext, plainExtensions) || ext != "" && evidence.ClassOf(base) != evidence.Inert):
+		return name
+	}
+	return ""
+}
+
+// naming is one file in a line, with the words around it.
+type naming struct {
+	file          string
+	before, after words
+	// bare says that it is not set as code, and alone that punctuation or the line's end follows.
+	bare, alone bool
+}
+
+// cueBytes is how far around a file's name its cues are looked for.
+const cueBytes = 40
+
+// namings returns the files that a line names.
+func namings(text string) (found []naming) {
+	previous := 0
+	for at := 0; at < len(text) && len(found) < maxFiles; at++ {
+		s, bare := span{start: at, end: len(text)}, text[at] != '`'
+		if !bare {
+			s, _ = spanAt(text, at)
+		} else {
+			if end := strings.IndexAny(text[at:], " `"); end >= 0 {
+				s.end = at + end
+			}
+			s.code = text[at:s.end]
+		}
+		if file := fileName(s.code); file != "" {
+			rest := strings.TrimLeft(text[s.end:min(len(text), s.end+cueBytes)], " ")
+			found = append(found, naming{
+				file: file, bare: bare, before: wordsOf(text[max(previous, at-cueBytes):at]), after: wordsOf(rest),
+				alone: rest == "" || !isLetter(rest[0]) || bare && !isLetter(text[s.end-1]),
+			})
+			previous = s.end
+		}
+		at = max(at, s.end-1)
+	}
+	return found
+}
+
+// maxFiles is the most files that are read from one line or kept for one step.
+const maxFiles = 64
+
+// fileSet gathers the files that a step names.
+type fileSet struct{ sure, maybe []string }
+
+func (f *fileSet) add(file string, sure bool) {
+	list := &f.maybe
+	if sure && !strings.ContainsAny(file, "*{<$…") && !strings.Contains(file, "...") && !strings.Contains(file, "XX") && !strings.Contains(file, "NN") && !strings.Contains(file, "YY") {
+		list = &f.sure
+	}
+	if i := slices.IndexFunc(*list, func(known string) bool { return sameFile(known, file) }); i < 0 && len(*list) < maxFiles {
+		*list = append(*list, file)
+	} else if i >= 0 && len(file) > len((*list)[i]) {
+		(*list)[i] = file
+	}
+}
+
+// read takes in the files of a line. Only in an order can one be sure to be changed.
+func (f *fileSet) read(text string, order bool) {
+	text, _, _ = cutProof(text)
+	for sentence := range strings.SplitSeq(text, ". ") {
+		found := namings(sentence)
+		if len(found) == 0 {
+			order = order && !strings.Contains(sentence, "`")
+			continue
+		}
+		all := prose(sentence)
+		if all.has(untouched) {
+			continue
+		}
+		order = order && !all.has(hedges) && !all.opens("if|when") && (!all.opens(lookVerbs) || all.has("and update|and fix|and add|and edit|and change"))
+		f.readSentence(found, order)
+		order = false
+	}
+}
+
+func (f *fileSet) readSentence(found []naming, order bool) {
+	sure := order
+	for i, n := range found {
+		listed := i > 0 && n.before.only("and|plus")
+		switch {
+		case listed:
+		case n.before.closes(sourceCues):
+			// What is removed from a file changes it.
+			sure = order && i == 0 && n.before.closes("from") && n.before.opens("remove|delete|drop|strip")
+		default:
+			sure = order && (i == 0 || n.before.closes("in|into|to|"+changeVerbs) && n.before.count() <= 4) &&
+				(n.before.count() == 0 || n.before.closes(targetCues) || n.before.closes(changeVerbs) || !n.bare && n.alone)
+		}
+		// In "add `.env` to `.gitignore`" and "move `a` to `b`", only the second is sure to change.
+		carried := i+1 < len(found) && found[i+1].before.only("to|into|in|the") && found[i+1].before.count() > 0
+		either := n.after.opens("or") || n.before.closes("or")
+		f.add(n.file, sure && !carried && !either && (n.alone || n.after.opens(afterTarget)))
+	}
+}
+
+// fileLabel reports whether a line opens with a label such as "File:" or "Modify:", and returns the rest.
+func fileLabel(text string) (rest string, ok bool) {
+	label, rest, ok := strings.Cut(plain(text), ":")
+	if !ok || len(label) > maxLabelBytes {
+		return "", false
+	}
+	name := wordsOf(label)
+	return rest, name.count() > 0 && name.only("file|files|fichier|fichiers|文|件|new|single|one|only|to|target|test|path|modify|modified|create|edit|update|delete") &&
+		!name.only("new|test|to|only|one|target")
+}
+
+// sameFile reports whether one path is the end of the other, in any letter case.
+func sameFile(a, b string) bool {
+	if len(a) < len(b) {
+		a, b = b, a
+	}
+	at := len(a) - len(b)
+	return strings.EqualFold(a[at:], b) && (at == 0 || a[at-1] == '/' || b[0] == '/')
+}

@@ -1,0 +1,173 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	// manualOpeners start a step that only a person can do, and manualPhrases mark one wherever they stand.
+	manualOpeners = "manual test|manual tests|manual testing|manual check|manual verification|manual review|manual qa|manual step|manual smoke|manually|" +
+		"visual check|visually|ask|click|tap|log in|sign in|navigate|visit|eyeball|human|you|the user|user to|have the|have a|wait for|get approval|get sign|手 动|人 工"
+	manualPhrases = "manually|by hand|by eye|visually|in a browser|in the browser|in your browser|on a device|on a real|on a phone|on the device|on device|" +
+		"sign off|approval from|looks right|looks good|looks correct|look right|smoke test|a person|a human|manual test|manual testing|manual check|manual qa|" +
+		"in the dashboard|in the console|web console|admin console|app store"
+)
+
+// addWork adds a step and its sub-steps. The given step holds its number and place.
+func (r *reader) addWork(n *node, s Step, shared []string) {
+	if len(r.plan.Steps) > MaxSteps {
+		return
+	}
+	subSteps := r.subSteps(n)
+	s.Proofs = r.proofsUnder(n, subSteps)
+	// Under a proof, what has none of its own is detail.
+	if len(s.Proofs) > 0 {
+		subSteps = slices.DeleteFunc(subSteps, func(sub *node) bool { return len(r.proofsUnder(sub, nil)) == 0 })
+	}
+	files := r.filesOf(n, subSteps)
+	if len(files.sure) == 0 && len(files.maybe) == 0 || len(files.sure) == 0 && len(shared) == 1 {
+		files.sure = shared
+	}
+	r.describe(&s, n)
+	s.Files, s.Mentions, s.Group = files.sure, files.maybe, cmp.Or(s.Group, s.Number)
+	title := prose(s.Title)
+	if len(s.Files) == 0 && title.opens("run|rerun|verify|check|ensure|confirm|make sure|test|build|lint|rebuild") {
+		own(n, subSteps, func(each *node) { s.Checks = append(s.Checks, checksIn(each)...) })
+	}
+	s.Manual = s.Manual || len(s.Files)+len(s.Checks) == 0 && title.has(manualPhrases) && !title.opens(changeVerbs)
+	s.Manual = s.Manual && !slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == Sound })
+	if len(subSteps) == 0 || len(s.Proofs) > 0 {
+		r.plan.Steps = append(r.plan.Steps, s)
+	}
+	for i, sub := range subSteps {
+		number := numberOr(sub, i+1)
+		if !strings.HasPrefix(number, s.Number+".") && (sub.unit == "" || sub.unit == n.unit) {
+			number = s.Number + "." + number
+		}
+		inner := Step{Number: number, Depth: s.Depth + 1, Group: s.Group, Manual: s.Manual, Optional: s.Optional}
+		if s.Box > Unticked {
+			inner.Box = s.Box
+		}
+		r.addWork(sub, inner, s.Files)
+	}
+}
+
+// describe fills in what every kind of step takes from its first line.
+func (r *reader) describe(s *Step, n *node) {
+	title, _, _ := cutProof(n.text)
+	if n.kind == row {
+		title = strings.Join(strings.Fields(strings.ReplaceAll(plain(title), "|", " ")), " ")
+	}
+	s.Title, s.Text, s.Line, s.Box = strings.TrimRight(title, " .:"), r.source(n.first, n.last), n.first+1, max(s.Box, n.box)
+	said, lower := prose(title), strings.ToLower(title)
+	s.Optional = s.Optional || said.opens("optional|optionally|consider|maybe|if|stretch|bonus|later|future") ||
+		said.has("if needed|if necessary|if time|if applicable|if required|nice to have") || strings.Contains(lower, "(optional") || said.closes("optional")
+	s.Manual = s.Manual || said.opens(manualOpeners) && len(namings(title)) == 0 || strings.HasPrefix(lower, "manual:") ||
+		strings.Contains(lower, "(manual") || strings.Contains(lower, "[manual") ||
+		slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == NoCommand && wordsOf(p.Written).has("manual|"+manualPhrases) })
+}
+
+// filesOf returns the files of a step. Those after a "File:" label outrank those of the title.
+func (r *reader) filesOf(n *node, subSteps []*node) fileSet {
+	var labelled, rest fileSet
+	inList := false
+	own(n, subSteps, func(each *node) {
+		after, isLabel := fileLabel(each.text)
+		switch text := plain(each.text); {
+		case each.kind == code:
+		case isLabel:
+			labelled.read(after, true)
+			inList = strings.TrimSpace(after) == ""
+		case each == n:
+			rest.read(text, true)
+		case each.kind == heading && roleOf(each) == listing:
+			inList = true
+		case leadsWithFile(text) && (inList || each.kind == heading || each.kind == paragraph && prose(text).count() <= 3):
+			labelled.read(text, true)
+		default:
+			inList = inList && each.kind == item
+			// Details name many files that stay as they are.
+			found := namings(text)
+			rest.read(text, len(found) > 0 && (found[0].before.only("in|create|modify|edit|update|rewrite|delete|new|file") && found[0].before.count() > 0 ||
+				n.kind == item && each.kind == item && len(rest.sure) == 0 && prose(text).opens(changeVerbs) && found[0].before.closes("in|to")))
+		}
+	})
+	if len(labelled.sure)+len(labelled.maybe) == 0 {
+		return rest
+	}
+	for _, file := range slices.Concat(rest.sure, rest.maybe) {
+		labelled.add(file, false)
+	}
+	return labelled
+}
+
+func leadsWithFile(text string) bool {
+	first, _, _ := strings.Cut(plain(text), " ")
+	return len(namings(first)) > 0
+}
+
+// addFileLists adds a step for each file to change that no step is sure to.
+func (r *reader) addFileLists() {
+	count := 0
+	for _, list := range r.lists {
+		list.walk(func(n *node) bool {
+			if n == list || n.kind == code || len(r.plan.Steps) > MaxSteps {
+				return n == list
+			}
+			found, said := namings(plain(n.text)), prose(n.text)
+			if len(found) == 0 || found[0].before.count() > 2 || said.has(untouched+"|reference") {
+				return n.kind != heading || roleOf(n) != aside
+			}
+			var files fileSet
+			files.add(found[0].file, !said.has(hedges) && !found[0].after.opens(lookVerbs+"|vérifier|or"))
+			covered := slices.ContainsFunc(r.plan.Steps, func(s Step) bool {
+				return slices.ContainsFunc(s.Files, func(file string) bool { return sameFile(file, found[0].file) })
+			})
+			if !covered && len(files.sure) > 0 {
+				count++
+				s := Step{Number: "F" + strconv.Itoa(count), Origin: FileList, Files: files.sure}
+				r.describe(&s, n)
+				r.plan.Steps = append(r.plan.Steps, s)
+			}
+			return false
+		})
+	}
+}
+
+// addVerification adds the items of the Verification sections. One that names no check and no file to write is for a person.
+func (r *reader) addVerification() {
+	count := 0
+	var add func(section *node, manual bool)
+	add = func(section *node, manual bool) {
+		for _, n := range section.children {
+			if n.kind == heading {
+				add(n, manual || prose(n.text).has("manual"))
+				continue
+			}
+			s := Step{Origin: Verification, Proofs: r.proofsUnder(n, nil)}
+			r.describe(&s, n)
+			byHand := manual || s.Manual || prose(n.text).has("manual|"+manualPhrases)
+			n.walk(func(each *node) bool {
+				if !byHand && len(s.Proofs) == 0 {
+					s.Checks = append(s.Checks, checksIn(each)...)
+				}
+				return true
+			})
+			if n.kind != item && len(s.Checks)+len(s.Proofs) == 0 || len(r.plan.Steps) > MaxSteps {
+				continue
+			}
+			if n.kind == code || s.Title == "" {
+				s.Title = cmp.Or(strings.Join(s.Checks, ", "), section.text)
+			}
+			count++
+			s.Number, s.Manual = "V"+strconv.Itoa(count), len(s.Checks) == 0 && !slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == Sound })
+			r.plan.Steps = append(r.plan.Steps, s)
+		}
+	}
+	for _, section := range r.checks {
+		add(section, prose(section.text).has("manual"))
+	}
+}
