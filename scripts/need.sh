@@ -56,7 +56,9 @@ elsewhere() (
 
 present() {
 	if [ -n "$(values pinned)" ]; then
-		[ -x "$tools/bin/$tool" ] && [ "$(cat "$tools/$tool/row" 2>/dev/null)" = "$row" ]
+		file=$(values file)
+		if [ -n "$file" ]; then file=$tools/$tool/$file; else file=$tools/bin/$tool; fi
+		[ -f "$file" ] && [ "$(cat "$tools/$tool/row" 2>/dev/null)" = "$row" ]
 	elif ! has "$tool"; then
 		program=$(elsewhere) || return 1
 		# The server knows the usual places of Postgres, and as root runs it as a user who may not see .tools.
