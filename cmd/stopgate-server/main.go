@@ -40,11 +40,11 @@ func rootCommand() *cobra.Command {
 			if err := flagsFromEnvironment(cmd.Flags()); err != nil {
 				return err
 			}
-			return shared.openLog(cmd.ErrOrStderr())
+			return shared.load(cmd.ErrOrStderr())
 		},
 	}
 	shared.addFlags(root.PersistentFlags())
-	root.AddCommand(serveCommand(&shared))
+	root.AddCommand(serveCommand(&shared), healthCommand())
 	root.AddCommand(peopleCommands(&shared)...)
 	root.AddCommand(dataCommands(&shared)...)
 	return root

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,12 +15,16 @@ import (
 	"stopgate/server/store"
 )
 
+// minMetricsToken keeps out a token that could be guessed.
+const minMetricsToken = 16
+
 type serveOptions struct {
 	*settings
-	listen, publicURL, timeZone string
-	welcome                     bool
-	people                      peopleOptions
-	data                        dataOptions
+	timeZone, metricsTokenFile string
+	network                    networkOptions
+	welcome                    bool
+	people                     peopleOptions
+	data                       dataOptions
 }
 
 func serveCommand(shared *settings) *cobra.Command {
@@ -35,8 +36,8 @@ func serveCommand(shared *settings) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
 	}
-	cmd.Flags().StringVar(&o.listen, "listen", "127.0.0.1:8420", "the address to listen on")
-	cmd.Flags().StringVar(&o.publicURL, "public-url", "", "where people reach the server (default: the --listen address)")
+	o.network.addFlags(cmd.Flags())
+	cmd.Flags().StringVar(&o.metricsTokenFile, "metrics-token-file", "", "a `file` with a token of your own making that opens /metrics, and nothing else")
 	cmd.Flags().StringVar(&o.timeZone, "time-zone", "", "where the team's days begin, such as Europe/Berlin (default: as last set, at first UTC)")
 	cmd.Flags().BoolVar(&o.welcome, "welcome", false, "print a sign-in link and the lines that set up a developer's machine")
 	o.people.addFlags(cmd.Flags())
@@ -46,14 +47,18 @@ func serveCommand(shared *settings) *cobra.Command {
 
 func (o *serveOptions) run(cmd *cobra.Command) error {
 	ctx := cmd.Context()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
-	if err != nil {
-		return fmt.Errorf("%w (choose another address with --listen)", err)
-	}
-	defer listener.Close()
-	public, err := origin(cmp.Or(o.publicURL, localURL(listener)))
+	metricsToken, err := o.metricsToken()
 	if err != nil {
 		return err
+	}
+	listeners, public, err := o.network.open(ctx, o.log)
+	if err != nil {
+		return err
+	}
+	var addresses []string
+	for _, listener := range listeners {
+		defer listener.Close()
+		addresses = append(addresses, listener.Addr().String())
 	}
 	var zone *time.Location
 	if o.timeZone != "" {
@@ -70,34 +75,27 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 				return err
 			}
 		}
-		config := app.Config{DB: db, Log: o.log, Now: time.Now}
+		config := app.Config{DB: db, Log: o.log, Now: time.Now, MetricsToken: metricsToken}
 		if err := errors.Join(o.people.apply(ctx, &config), o.data.apply(ctx, &config)); err != nil {
 			return err
 		}
-		o.log.Info("ready", "url", public, "listen", listener.Addr().String(), "version", event.Version)
+		o.log.Info("ready", "url", public, "listen", strings.Join(addresses, ","), "version", event.Version)
 		if o.welcome {
 			if err := welcome(ctx, cmd.OutOrStdout(), &auth.Service{DB: db, Log: o.log}, public); err != nil {
 				return err
 			}
 		}
-		return app.Serve(ctx, listener, config)
+		return app.Serve(ctx, config, listeners...)
 	})
 }
 
-// localURL returns where this machine reaches a listener.
-func localURL(listener net.Listener) string {
-	if address, ok := listener.Addr().(*net.TCPAddr); ok && address.IP.IsUnspecified() {
-		return "http://127.0.0.1:" + strconv.Itoa(address.Port)
+func (o *serveOptions) metricsToken() (string, error) {
+	if o.metricsTokenFile == "" {
+		return "", nil
 	}
-	return "http://" + listener.Addr().String()
-}
-
-// origin checks that a URL has a scheme and a host and nothing else, and drops its last slash.
-func origin(text string) (string, error) {
-	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" ||
-		u.Path != "" && u.Path != "/" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return "", fmt.Errorf("--public-url is %q, and must be like https://stopgate.example.com, with no path", text)
+	token, err := readSecret("--metrics-token-file", o.metricsTokenFile)
+	if err == nil && len(token) < minMetricsToken {
+		err = fmt.Errorf("--metrics-token-file: the token must have at least %d characters; `openssl rand -hex 32` makes one", minMetricsToken)
 	}
-	return u.Scheme + "://" + u.Host, nil
+	return token, err
 }

@@ -2,12 +2,17 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"stopgate/server/auth"
 	"stopgate/server/postgres"
@@ -17,16 +22,47 @@ import (
 // settings are the flags that every command takes.
 type settings struct {
 	databaseURL, dataDir, postgresBin string
+	databaseURLFile                   string
 	logLevel, logFormat               string
 	log                               *slog.Logger
 }
 
 func (s *settings) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.databaseURL, "database-url", "", "an existing Postgres database; without it, a private one runs in --data-dir")
+	flags.StringVar(&s.databaseURLFile, "database-url-file", "", "a `file` that holds the database URL, to keep its password out of the environment")
 	flags.StringVar(&s.dataDir, "data-dir", postgres.DefaultDir(), "where the private Postgres keeps its data")
 	flags.StringVar(&s.postgresBin, "postgres-bin", "", "the directory of postgres and initdb (default: search for them)")
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")
+}
+
+// load completes the settings once the flags are parsed. Logs go to w.
+func (s *settings) load(w io.Writer) (err error) {
+	if s.databaseURLFile != "" {
+		if s.databaseURL != "" {
+			return errors.New("give --database-url or --database-url-file, not both")
+		}
+		if s.databaseURL, err = readSecret("--database-url-file", s.databaseURLFile); err != nil {
+			return err
+		}
+	}
+	return s.openLog(w)
+}
+
+// readSecret returns the one line in the file that a flag names, however an editor saved it.
+func readSecret(flag, path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", flag, err)
+	}
+	secret := strings.TrimSpace(string(data))
+	if secret == "" || strings.ContainsAny(secret, "\r\n") {
+		return "", fmt.Errorf("%s: %s must hold exactly one line", flag, path)
+	}
+	return secret, nil
 }
 
 func (s *settings) openLog(w io.Writer) error {

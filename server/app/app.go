@@ -39,6 +39,9 @@ type Config struct {
 	Log *slog.Logger
 	Now func() time.Time
 
+	// MetricsToken, if set, opens /metrics as a read token does.
+	MetricsToken string
+
 	Auth   auth.Options
 	Ingest ingest.Options
 }
@@ -47,7 +50,8 @@ type Config struct {
 func New(c Config) chi.Router {
 	people := &auth.Service{DB: c.DB, Log: c.Log, Options: c.Auth}
 	r := chi.NewRouter()
-	r.Use(logRequests(c.Log), secureHeaders, sameOrigin())
+	process := metrics.NewProcess(c.DB.Pool)
+	r.Use(observe(c.Log, process), secureHeaders, sameOrigin())
 	r.NotFound(func(w http.ResponseWriter, _ *http.Request) {
 		reply.Problem(w, http.StatusNotFound, "not_found", "there is nothing at this address")
 	})
@@ -57,22 +61,25 @@ func New(c Config) chi.Router {
 	mountHealth(r, c)
 	(&ingest.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now, Options: c.Ingest}).Mount(r)
 	(&api.Handler{DB: c.DB, Auth: people, Log: c.Log}).Mount(r)
-	(&metrics.Handler{DB: c.DB, Auth: people, Log: c.Log}).Mount(r)
+	(&metrics.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now, Process: process, Token: c.MetricsToken, Refusals: ingest.Reasons()}).Mount(r)
 	(&web.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now}).Mount(r)
+	process.Expect(r)
 	return r
 }
 
 // Serve answers requests until ctx ends, and then lets those under way finish.
-func Serve(ctx context.Context, listener net.Listener, c Config) error {
+func Serve(ctx context.Context, c Config, listeners ...net.Listener) error {
 	server := &http.Server{
 		Handler: New(c), ErrorLog: slog.NewLogLogger(c.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, WriteTimeout: answerTimeout,
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	failed := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		go func() { failed <- server.Serve(listener) }()
+	}
 	select {
 	case err := <-failed:
-		return fmt.Errorf("serve: %w", err)
+		return errors.Join(fmt.Errorf("serve: %w", err), server.Close())
 	case <-ctx.Done():
 	}
 	c.Log.Info("shutting down")

@@ -57,7 +57,7 @@ func TestWithoutItsDatabaseTheServerIsAliveButNotReady(t *testing.T) {
 	a.DB.Close()
 	a.Anonymous().Get("/healthz").Want(200)
 	a.Anonymous().Get("/readyz").Want(503)
-	reader.Get("/metrics").Want(503)
+	reader.Get("/metrics").Want(200).Has("stopgate_database_up 0")
 	shipper.Do(http.MethodPost, event.EventsPath, shipper.Batch()).Want(503).Has(`"code":"unavailable"`)
 }
 

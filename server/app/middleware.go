@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
 	"time"
@@ -8,10 +9,11 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
 
+	"stopgate/server/metrics"
 	"stopgate/server/reply"
 )
 
-const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 func secureHeaders(next http.Handler) http.Handler {
@@ -35,18 +37,24 @@ func sameOrigin() func(http.Handler) http.Handler {
 	return protection.Handler
 }
 
-// logRequests logs the route's pattern and never the URL, which may hold a sign-in link. Successes are logged at debug level.
-func logRequests(log *slog.Logger) func(http.Handler) http.Handler {
+// observe counts and logs each request by its route's pattern, and never by
+// its URL, which may hold a sign-in link. Successes are logged at debug level.
+func observe(log *slog.Logger, process *metrics.Process) func(http.Handler) http.Handler {
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			start, recorded := time.Now(), middleware.NewWrapResponseWriter(w, r.ProtoMajor)
+			status := http.StatusInternalServerError // unless the handler returns: a panic is a failure
+			defer func() {
+				route, took := chi.RouteContext(r.Context()).RoutePattern(), time.Since(start)
+				process.Observe(route, status, took)
+				level := slog.LevelDebug
+				if status >= http.StatusBadRequest {
+					level = slog.LevelInfo
+				}
+				log.Log(r.Context(), level, "request", "method", r.Method, "route", route, "status", status, "duration", took, "remote", r.RemoteAddr)
+			}()
 			next.ServeHTTP(recorded, r)
-			level := slog.LevelDebug
-			if recorded.Status() >= http.StatusBadRequest {
-				level = slog.LevelInfo
-			}
-			log.Log(r.Context(), level, "request", "method", r.Method, "route", chi.RouteContext(r.Context()).RoutePattern(),
-				"status", recorded.Status(), "duration", time.Since(start), "remote", r.RemoteAddr)
+			status = cmp.Or(recorded.Status(), http.StatusOK)
 		})
 	}
 }

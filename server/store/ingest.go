@@ -106,6 +106,9 @@ func (w *writer) write(ctx context.Context) error {
 	for _, reason := range w.Refused {
 		w.sums.total(0, true, MetricRefused, reason)
 	}
+	if err := w.totalCost(ctx); err != nil {
+		return err
+	}
 	w.sums.queue(&w.last)
 	if err := w.tx.SendBatch(ctx, &w.last).Close(); err != nil {
 		return fmt.Errorf("add to the rollups: %w", err)

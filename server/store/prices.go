@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
+
 	"stopgate/agent/price"
 )
 
@@ -15,8 +17,16 @@ func (s *Store) Prices(ctx context.Context) (price.Table, error) {
 
 // PriceOverrides returns the team's own prices by canonical model name.
 func (s *Store) PriceOverrides(ctx context.Context) (map[string]price.Model, error) {
+	return priceOverrides(ctx, s)
+}
+
+// priceOverrides reads from the pool or within a transaction.
+func priceOverrides(ctx context.Context, db interface {
+	QueryRow(context.Context, string, ...any) pgx.Row
+},
+) (map[string]price.Model, error) {
 	var overrides map[string]price.Model
-	if err := s.QueryRow(ctx, `SELECT jsonb_object_agg(model, prices) FROM price_overrides`).Scan(&overrides); err != nil {
+	if err := db.QueryRow(ctx, `SELECT jsonb_object_agg(model, prices) FROM price_overrides`).Scan(&overrides); err != nil {
 		return nil, fmt.Errorf("read the team's prices: %w", err)
 	}
 	return overrides, nil

@@ -15,6 +15,8 @@ const (
 	Timely = 10 * time.Minute
 	// MaxMetricProjects bounds the project label. Later projects count as [Other] in metrics alone.
 	MaxMetricProjects = 200
+	// LastMetricProject is the highest id of a project with a label of its own.
+	LastMetricProject = otherID + MaxMetricProjects
 )
 
 // The metrics in metric_counts, with what their label and sublabel hold.
@@ -24,6 +26,8 @@ const (
 	MetricFindings   = "findings"    // rule, mode
 	MetricResults    = "results"     // result
 	MetricRuleBlocks = "rule_blocks" // rule: blocked stops on which it fired in block mode
+	MetricCost       = "cost"        // model; counts [PerDollar] to a dollar
+	MetricUnpriced   = "unpriced"    // counts the tokens that had no price
 	MetricEvents     = "events"      // type; no project
 	MetricRefused    = "refused"     // reason; no project
 	MetricWrongClock = "wrong_clock" // no project
@@ -80,7 +84,7 @@ var (
 )
 
 func metricProject(project int64) int64 {
-	if project > otherID+MaxMetricProjects {
+	if project > LastMetricProject {
 		return otherID
 	}
 	return project
