@@ -60,7 +60,7 @@ func New(c Config) chi.Router {
 	})
 	mountHealth(r, c)
 	(&ingest.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now, Options: c.Ingest}).Mount(r)
-	(&api.Handler{DB: c.DB, Auth: people, Log: c.Log}).Mount(r)
+	(&api.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now}).Mount(r)
 	(&metrics.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now, Process: process, Token: c.MetricsToken, Refusals: ingest.Reasons()}).Mount(r)
 	(&web.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now}).Mount(r)
 	process.Expect(r)
