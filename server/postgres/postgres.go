@@ -162,7 +162,12 @@ func supervise(ctx context.Context, dir string, config Config, stopped func()) (
 // keepAlive replaces the process whenever it exits, and stops it when ctx ends.
 func (c *cluster) keepAlive(ctx context.Context, running *process, log *slog.Logger) {
 	for {
+		if err := c.rotateLog(); err != nil {
+			log.Warn("keep the log of Postgres short", "error", err)
+		}
 		select {
+		case <-time.After(logCheckEvery):
+			continue
 		case <-ctx.Done():
 			running.stop()
 			return
@@ -174,7 +179,7 @@ func (c *cluster) keepAlive(ctx context.Context, running *process, log *slog.Log
 			if running, err = c.start(ctx); err == nil {
 				break
 			}
-			log.Error("restart Postgres", "error", err)
+			log.Error("restart Postgres", "error", errors.Join(err, c.rotateLog()))
 			if pause(ctx, restartDelay) != nil {
 				return
 			}

@@ -15,12 +15,6 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-const (
-	logName = "postgres.log"
-	// logTailBytes is how much of the log an error quotes.
-	logTailBytes = 1000
-)
-
 // process is a child of ours.
 type process struct {
 	*os.Process
@@ -149,14 +143,6 @@ func (c *cluster) spawn(lock *os.File, program string, args ...string) (*process
 	}
 	p.Process = cmd.Process
 	return p, nil
-}
-
-func (c *cluster) logTail() string {
-	text, err := os.ReadFile(c.path(logName))
-	if err != nil {
-		return err.Error()
-	}
-	return c.path(logName) + " ends:\n" + string(text[max(0, len(text)-logTailBytes):])
 }
 
 // readPIDFile returns the first and fifth lines of postmaster.pid, or zeros for what is not there.
