@@ -2,11 +2,8 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"stopgate/agent/event"
 )
@@ -32,6 +29,7 @@ func (e *eventRow) judged() bool { return e.kind == event.TypeStop || e.kind == 
 func (w *writer) saveEvents(ctx context.Context, fresh []*Event) error {
 	var rows [][]any
 	var blocks []ID
+	results := map[ID]bool{}
 	for _, e := range fresh {
 		if e.Type == event.TypeRequest {
 			continue
@@ -50,7 +48,7 @@ func (w *writer) saveEvents(ctx context.Context, fresh []*Event) error {
 		var result event.Result
 		switch {
 		case e.Type == event.TypeResult:
-			result, blocks = e.Result, append(blocks, e.StopKey)
+			result, blocks, results[e.Key] = e.Result, append(blocks, e.StopKey), true
 		case e.Type == event.TypePlan:
 			w.savePlan(&row.origin, e.Plan)
 		case e.Type == event.TypeHandoff:
@@ -69,31 +67,5 @@ func (w *writer) saveEvents(ctx context.Context, fresh []*Event) error {
 	if err := copyRows(ctx, w.tx, "events", eventColumns, rows); err != nil {
 		return err
 	}
-	return w.settle(ctx, blocks)
-}
-
-// settle gives each block its sender's first result, once both are stored, in whichever order they came.
-func (w *writer) settle(ctx context.Context, blocks []ID) error {
-	if len(blocks) == 0 {
-		return nil
-	}
-	rows, _ := w.tx.Query(ctx, `
-		UPDATE events AS b SET result = r.result
-		FROM (SELECT DISTINCT ON (stop_id) stop_id, result, time, wrong_clock FROM events
-			WHERE stop_id = ANY($1) AND type = 'result' AND person_id = $2 ORDER BY stop_id, seq) AS r
-		WHERE b.id = r.stop_id AND b.id = ANY($1) AND b.person_id = $2 AND b.type = 'stop' AND b.action = 'blocked' AND b.result = ''
-		RETURNING b.time, b.person_id, b.project_id, b.model_id, b.rule_ids, b.modes, r.result, r.time, r.wrong_clock`, blocks, w.Person)
-	var block eventRow
-	var result event.Result
-	var reported origin
-	fields := []any{&block.time, &block.person, &block.project, &block.model, &block.rules, &block.modes, &result, &reported.time, &reported.wrongClock}
-	_, err := pgx.ForEachRow(rows, fields, func() error {
-		w.sums.countJudgement(&block, stopsRollup.row("result_"+string(result)), false)
-		w.sums.total(block.project, reported.timely(w.Received), MetricResults, known(result, event.Results))
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("match results to blocks: %w", err)
-	}
-	return nil
+	return w.settle(ctx, blocks, results)
 }

@@ -52,6 +52,7 @@ func TestAResultCountsOnceInAnyOrder(t *testing.T) {
 	c.Ship(apptest.Result(late, event.ResultAbandoned))
 	storetest.Expect(t, a.DB, `SELECT blocked, findings, result_caught, result_proved, result_abandoned FROM findings_team`, "(4,4,2,1,0)")
 	storetest.Expect(t, a.DB, `SELECT count(*) FROM events WHERE type = 'result'`, "(6)")
+	storetest.Expect(t, a.DB, `SELECT result_caught, result_proved, result_abandoned FROM stops_team`, "(4,1,0)")
 	storetest.CheckRollups(t, a.DB)
 }
 
@@ -64,13 +65,19 @@ func TestAStopCountsOnceForARuleUnderItsStrictestMode(t *testing.T) {
 	storetest.Expect(t, a.DB, `SELECT DISTINCT label FROM metric_counts WHERE metric = 'findings'`, "(other)")
 }
 
-func TestForgottenEventsDoNotCountAgain(t *testing.T) {
+func TestAResultCountsAloneUntilItsBlockComes(t *testing.T) {
 	a, c := start(t)
-	stop := apptest.Stop()
-	c.Ship(stop, apptest.Request("m", event.Tokens{Input: 5}))
-	storetest.Exec(t, a.DB, `INSERT INTO forgotten SELECT id FROM events UNION SELECT id FROM requests; DELETE FROM events; DELETE FROM requests`)
-	c.Ship(stop, apptest.Request("m", event.Tokens{Input: 5}))
-	storetest.Expect(t, a.DB, `SELECT stops, input FROM stops_team, tokens_team`, "(1,5)")
+	block := apptest.Block()
+	block.Time = apptest.Now.AddDate(0, 0, -1)
+	const byDay = `SELECT extract(day FROM bucket AT TIME ZONE 'UTC')::int, blocked, result_caught, result_proved FROM stops_team ORDER BY 1`
+	c.Ship(apptest.Result(block, event.ResultCaught))
+	c.Ship(apptest.Result(block, event.ResultProved))
+	storetest.Expect(t, a.DB, byDay, "(10,0,1,0)")
+	storetest.CheckRollups(t, a.DB)
+	c.Ship(block)
+	storetest.Expect(t, a.DB, byDay, "(9,1,1,0) (10,0,0,0)")
+	storetest.Expect(t, a.DB, `SELECT label, total FROM metric_counts WHERE metric = 'results'`, "(caught,1)")
+	storetest.CheckRollups(t, a.DB)
 }
 
 func TestSessionsAndMachinesAreSummarised(t *testing.T) {

@@ -16,8 +16,13 @@ const (
 		sum(s * (action = 'blocked')::int), sum(s * (action = 'released')::int),
 		sum(s * (attempt = 0 AND verdict IN ('proven', 'disclosed', 'pending', 'unproven', 'contradicted'))::int),
 		sum(s * (attempt = 0 AND verdict = 'proven')::int), sum((result = 'proved')::int), sum((result = 'caught')::int),
-		sum(1 - s), sum((1 - s) * (action = 'blocked')::int), sum(n)`
+		sum((type = 'gate')::int), sum((1 - s) * (action = 'blocked')::int), sum(n)`
 	judged = `(SELECT *, (type = 'stop')::int AS s FROM events WHERE type IN ('stop', 'gate')) e`
+	// judgedOrAlone adds the first result of each block that is not stored.
+	judgedOrAlone = `(SELECT *, (type = 'stop')::int AS s FROM events r WHERE type IN ('stop', 'gate') OR result IN ('proved', 'caught') AND seq IN (
+		SELECT min(seq) FROM events a WHERE type = 'result' AND NOT EXISTS (
+			SELECT FROM events b WHERE b.id = a.stop_id AND b.person_id = a.person_id AND b.type = 'stop' AND b.action = 'blocked')
+		GROUP BY stop_id, person_id)) e`
 
 	requestSums = `sum(requests), sum(input), sum(output), sum(cache_read), sum(cache_write_5m), sum(cache_write_1h)`
 	requests    = `(SELECT *, 1 AS requests, CASE WHEN prompt > 200000 THEN 200000 WHEN prompt > 100000 THEN 100000 ELSE 0 END AS above
@@ -41,8 +46,8 @@ func CheckRollups(t testing.TB, db *store.Store) {
 	} {
 		const stored = "SELECT bucket, person_id, project_id, model_id, "
 		raw := "SELECT " + keys + ", model_id, "
-		same(stored+stopSums+" FROM stops_"+grain+" GROUP BY 1, 2, 3, 4",
-			raw+rawStops+" FROM "+judged+", cardinality(rule_ids) n GROUP BY 1, 2, 3, 4")
+		same(stored+stopSums+" FROM stops_"+grain+" GROUP BY 1, 2, 3, 4 HAVING sum(stops + gates + result_proved + result_caught) <> 0",
+			raw+rawStops+" FROM "+judgedOrAlone+", cardinality(rule_ids) n GROUP BY 1, 2, 3, 4")
 		same(stored+"rule_id, "+stopSums+" FROM findings_"+grain+" GROUP BY 1, 2, 3, 4, 5",
 			raw+"rule, "+rawStops+" FROM "+judged+", LATERAL (SELECT rule, count(*) n FROM unnest(rule_ids) rule GROUP BY 1) f GROUP BY 1, 2, 3, 4, 5")
 		const byPrice, groups = "above, fast, us, rule_id, " + requestSums, " GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
