@@ -112,6 +112,9 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		"token crate":                                     "unknown command",
 		"serve --public-url stopgate.example.com":         "--public-url",
 		"serve --time-zone Mars":                          "--time-zone",
+		"serve --retention 6m":                            "number of days",
+		"restore missing.gz":                              "missing.gz",
+		"backup .":                                        "not a regular file",
 		"serve --log-format xml":                          "text or json",
 	} {
 		if out, err := command(t, t.TempDir(), strings.Fields(args)...).CombinedOutput(); err == nil || !strings.Contains(string(out), want) {

@@ -81,23 +81,32 @@ func (s *settings) openLog(w io.Writer) error {
 	return nil
 }
 
-// withStore calls use with the database open. If that is the private one, start is [postgres.Serve] or [postgres.Borrow].
-func (s *settings) withStore(ctx context.Context, start func(context.Context, postgres.Config) (*postgres.Server, error), use func(*store.Store) error) error {
-	url := s.databaseURL
-	if url == "" {
-		private, err := start(ctx, postgres.Config{Dir: s.dataDir, Bin: s.postgresBin, Log: s.log})
-		if err != nil {
-			return err
-		}
-		defer private.Stop()
-		url = private.URL("postgres")
+// starter runs the private Postgres: it is [postgres.Serve] or [postgres.Borrow].
+type starter func(context.Context, postgres.Config) (*postgres.Server, error)
+
+// withDatabase calls use with the address of a running database.
+func (s *settings) withDatabase(ctx context.Context, start starter, use func(url string) error) error {
+	if s.databaseURL != "" {
+		return use(s.databaseURL)
 	}
-	db, err := store.Open(ctx, url)
+	private, err := start(ctx, postgres.Config{Dir: s.dataDir, Bin: s.postgresBin, Log: s.log})
 	if err != nil {
 		return err
 	}
-	defer db.Close()
-	return use(db)
+	defer private.Stop()
+	return use(private.URL("postgres"))
+}
+
+// withStore calls use with the database open and migrated.
+func (s *settings) withStore(ctx context.Context, start starter, use func(*store.Store) error) error {
+	return s.withDatabase(ctx, start, func(url string) error {
+		db, err := store.Open(ctx, url)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		return use(db)
+	})
 }
 
 // withAuth makes the body of a command that works on people and credentials, with or without a running server.

@@ -28,7 +28,7 @@ func TestReplicasCanStartTogether(t *testing.T) {
 
 func TestANewerSchemaIsRefused(t *testing.T) {
 	url := storetest.URL(t)
-	storetest.Exec(t, storetest.Open(t, url), `INSERT INTO migrations (name, version) VALUES ('9999_future.sql', '9.0.0')`)
+	storetest.Exec(t, storetest.Open(t, url), `INSERT INTO migrations (name, version, made) VALUES ('9999_future.sql', '9.0.0', '{}')`)
 	if _, err := store.Open(t.Context(), url); err == nil || !strings.Contains(err.Error(), "newer than this server") || !strings.Contains(err.Error(), "9.0.0") {
 		t.Errorf("got %v, want a refusal that names version 9.0.0", err)
 	}
