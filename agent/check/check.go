@@ -116,6 +116,8 @@ type Step struct {
 	Removes bool
 	// Stashes and Restores mark "git stash" and "git stash pop" or "apply".
 	Stashes, Restores bool
+	// Reverts says that an Edit puts Paths back as git last had them.
+	Reverts bool
 	// Old and New are an Edit's replaced and written text, where the command shows it.
 	Old, New string
 
@@ -164,6 +166,8 @@ type Verdict struct {
 	Kinds Kind
 	// FailedKinds are those of Kinds that failed.
 	FailedKinds Kind
+	// Undiagnosed says that a failed tool's whole output names no failure, as when it could not start.
+	Undiagnosed bool
 	// Passed is the number of tests reported as passing.
 	Passed int
 	// Line is the line of output that tells the outcome, if one does.

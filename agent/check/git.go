@@ -41,6 +41,7 @@ func (s *Step) git(args []string) {
 	case "restore":
 		if s.Role = Other; !shell.Flag(args, 'S', "--staged") || shell.Flag(args, 'W', "--worktree") {
 			s.edit(operands)
+			s.Reverts = !slices.ContainsFunc(args, func(arg string) bool { return arg == "-s" || strings.HasPrefix(arg, "--source") })
 		}
 	case "reset":
 		if s.Role = Other; anyOf(args, "--hard --merge --keep") {
@@ -89,10 +90,12 @@ func (s *Step) checkout(args, operands []string) {
 	switch dashes := slices.Index(args, "--"); {
 	case dashes >= 0:
 		s.edit(args[dashes+1:])
+		s.Reverts = dashes == 0 || args[0] == "HEAD"
 	case anyOf(args, "-b -B -c -C --create --orphan") && len(operands) <= 1:
 		s.Role = Other
 	case anyOf(args, "--ours --theirs"), len(operands) == 1 && isScript(operands[0]):
 		s.edit(operands)
+		s.Reverts = len(args) == 1
 	default:
 		s.Role = Edit
 	}

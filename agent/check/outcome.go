@@ -17,7 +17,7 @@ func (t *trial) checked(r *run, succeeded bool) Verdict {
 	case r.empty():
 		v.Outcome, v.Line = Empty, seen.empty
 	case r.fails(succeeded), t.serverFailed(r), r.blamed && !r.stopped():
-		v.Outcome, v.Line, v.FailedKinds = Failed, seen.failureLine, r.failedKinds(v.Kinds)
+		v.Outcome, v.Line, v.FailedKinds, v.Undiagnosed = Failed, seen.failureLine, r.failedKinds(v.Kinds), !seen.failed() && r.flow.Whole()
 		if v.Kinds |= v.FailedKinds; v.Line == "" {
 			v.Line = t.lastLine(r)
 		}

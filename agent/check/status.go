@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"stopgate/agent/shell"
@@ -173,9 +174,13 @@ func (t *trial) reason() {
 // blame picks the command that failed, where the output or elimination tells.
 func (t *trial) blame(suspects shell.Set, exit int) {
 	var left []int
+	searched := t.first(slices.Collect(suspects.All()), func(i int) bool { return t.runs[i].step.Role == Lookup }) >= 0
 	for i := range suspects.All() {
 		if t.runs[i].blamed {
 			return
+		}
+		if searched && t.wouldHaveSpoken(i) {
+			t.succeeded = t.succeeded.With(i)
 		}
 		if !t.succeeded.Has(i) && (t.canFail(i) || t.complains(i)) {
 			left = append(left, i)
@@ -212,6 +217,12 @@ func (t *trial) blame(suspects shell.Set, exit int) {
 	}
 	t.runs[culprit].blamed, t.runs[culprit].exit = true, exit
 	t.succeeded = t.succeeded.Union(t.commands[culprit].Needs)
+}
+
+// wouldHaveSpoken reports whether a command is a compiler or linter that printed nothing. Unlike a search, those do not fail in silence.
+func (t *trial) wouldHaveSpoken(i int) bool {
+	r := &t.runs[i]
+	return r.step.Role == Check && r.diagnoses() && r.flow.Whole() && !t.hasOutput(r) && t.commands[i].Stderr.To == shell.Shown
 }
 
 func (t *trial) doubt(commands []int) {

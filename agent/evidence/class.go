@@ -29,6 +29,8 @@ func ClassOf(file string) Class {
 	case hasFolder(dir, ".git", ".claude", ".github", ".gitlab", ".circleci", ".vscode", ".idea", ".cursor", ".changeset", ".devcontainer",
 		".husky", ".planning", "node_modules", "__pycache__", ".venv", ".cache", ".next", ".pytest_cache") && !strings.Contains(dir, "worktrees/"):
 		return Inert
+	case containsAny(name, ".example", ".sample"):
+		return Inert
 	case languageOf(file) == javaScript && (strings.HasSuffix(strings.TrimSuffix(name, ext), ".config") || strings.HasPrefix(name, ".")):
 		return Config // a tool's settings, written as a script
 	case languageOf(file) != noLanguage:

@@ -189,7 +189,7 @@ func (l *Log) edit(e *Entry, step check.Step, file string, changes []Change) *Fa
 	if fact.Outside && e.Kind != FileEdit {
 		fact.Class = Inert // a new file outside the project is a scratch file wherever it lies
 	}
-	if fact.Class != Inert && e.Kind == FileEdit && fact.cosmetic("") {
+	if fact.Class != Inert && (e.Kind == FileEdit && fact.cosmetic("") || len(changes) == 1 && step.Old != "" && relabels(fact.Class, changes[0])) {
 		fact.Class = Inert
 	}
 	return fact
@@ -209,19 +209,3 @@ func (f *Fact) cosmetic(before string) bool {
 	}
 	return len(f.Changes) > 0
 }
-
-// relabels reports whether a change to a manifest is only to the project's own version or description.
-func relabels(class Class, change Change) bool {
-	without := func(text string) (rest string) {
-		for line := range strings.Lines(text) {
-			if !hasAnyPrefix(strings.TrimLeft(line, " \t\"<"), "version", "appVersion", "description", "author", "license", "homepage", "repository", "keywords") {
-				rest += line
-			}
-		}
-		return rest
-	}
-	return class == Config && len(change.New) < maxBumpBytes && without(change.Old) == without(change.New)
-}
-
-// maxBumpBytes is a version line with a few lines of context.
-const maxBumpBytes = 1000

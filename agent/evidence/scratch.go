@@ -1,36 +1,42 @@
 package evidence
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
-// maxScratchFacts is how far back the creation of a removed file is searched for.
+// maxScratchFacts is how far back the history of a removed or reverted file is searched.
 const maxScratchFacts = 200
 
-// scratch follows, backwards, the files that the session made and removed again,
-// such as a test written to try a fix. Their edits leave every check standing.
+// scratch follows, backwards, the files that were never part of the work: those
+// that the session made and removed again, such as a test written to try a fix,
+// and those that only a tool had changed. Their edits leave every check standing.
 type scratch struct{ files []string }
 
 // covers reports whether an edit is to such a file. It must be given every edit, newest first.
 func (s *scratch) covers(edit *Fact, l *Log) bool {
-	if edit.Step.Removes && edit.Path != "" && l.madeBefore(edit) {
+	switch {
+	case edit.Path == "":
+	case edit.Step.Reverts && !strings.Contains(edit.Path, "*"):
+		return !l.precedes(edit, func(f *Fact) bool { return f.Role == Edit && (f.Path == edit.Path || f.Path == "") })
+	case edit.Step.Removes && (hasFolder(l.Relative(edit.Path), "dist", "build", "out", "target", "coverage") ||
+		l.precedes(edit, func(f *Fact) bool { return f.Path == edit.Path && f.Creates() })):
 		s.files = append(s.files, edit.Path)
 	}
 	return slices.Contains(s.files, edit.Path)
 }
 
-// madeBefore reports whether the file that a fact removes was created in the same turn or the one before.
-func (l *Log) madeBefore(removal *Fact) bool {
-	seen, removedAt := 0, -1
-	for age, f := range l.Facts() {
-		switch {
-		case f == removal:
-			removedAt = age
-		case removedAt < 0:
-		case seen == maxScratchFacts || age > removedAt+1:
-			return false
-		case f.Path == removal.Path && f.Creates():
+// precedes reports whether one of the facts shortly before the given one matches.
+func (l *Log) precedes(fact *Fact, match func(*Fact) bool) bool {
+	seen := -1
+	for _, f := range l.Facts() {
+		if seen >= 0 && match(f) {
 			return true
-		default:
-			seen++
+		}
+		if seen >= 0 || f == fact {
+			if seen++; seen == maxScratchFacts {
+				break
+			}
 		}
 	}
 	return false

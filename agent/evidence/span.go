@@ -42,11 +42,13 @@ func (l *Log) Since(least Class, enough func(*Fact) bool) (span Span) {
 			if undo.meet(f, matters) {
 				span.Edit, span.Age = nil, 0
 			}
+		case matters && f.switchesBranch() && slices.ContainsFunc(span.Facts, (*Fact).merges):
+			// The work followed to the other branch.
 		case matters && (satisfied || !f.cosmeticInFile()):
 			if span.Edit, span.Age = f, age; satisfied {
 				return span
 			}
-			undo = undoing{open: []*Fact{f}, linted: slices.ContainsFunc(span.Facts, func(f *Fact) bool { return f.Passed() && f.Proves(check.Lint) })}
+			undo = undoing{open: []*Fact{f}, linted: slices.ContainsFunc(span.Facts, func(f *Fact) bool { return f.Passed() && f.Proves(check.Lint|check.Types) })}
 		default:
 			span.Facts = append(span.Facts, f)
 			satisfied = satisfied || enough(f)
@@ -112,5 +114,5 @@ func (f *Fact) buildsImage() bool {
 
 func (f *Fact) inExample() bool {
 	rel, _ := Within(f.Entry.Call().Dir, f.Path)
-	return strings.HasPrefix(rel, "examples/")
+	return hasAnyPrefix(rel, "examples/", "docs/")
 }

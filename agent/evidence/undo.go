@@ -16,7 +16,7 @@ const (
 
 // undoing follows, backwards, a run of edits that may leave earlier checks standing:
 //   - edits that were taken back, as when a test is shown to fail without its fix;
-//   - small repairs between a linter's complaint and its approval;
+//   - small repairs between a linter's or type checker's complaint and its approval;
 //   - leaving a branch that has been pushed.
 //
 // Checks that ran among such edits do not count either.
@@ -42,17 +42,19 @@ func (u *undoing) meet(f *Fact, matters bool) bool {
 			u.open = append(u.open, f)
 		}
 		return len(u.open) == 0
-	case u.linted && !u.checked && f.Failed() && f.Kinds()&check.Lint != 0 && f.Kinds()&check.Test == 0:
+	case u.linted && !u.checked && f.Failed() && f.Kinds()&(check.Lint|check.Types) != 0 && f.Kinds()&check.Test == 0:
 		u.checked = slices.ContainsFunc(u.open, func(edit *Fact) bool { return !edit.small() })
 		return !u.checked
 	case f.Step.Tool == "git push" || strings.HasPrefix(f.Step.Tool, "gh pr"):
-		return !u.checked && !slices.ContainsFunc(u.open, func(edit *Fact) bool { return !edit.switchesBranch() })
+		return !u.checked && !slices.ContainsFunc(u.open, func(edit *Fact) bool { return !edit.switchesBranch() && edit.Step.Tool != "git reset" })
 	}
 	u.checked, u.red = u.checked || f.Role == Check, u.red || f.Failed()
 	return false
 }
 
 func (f *Fact) switchesBranch() bool { return f.Path == "" && f.Class == Config }
+
+func (f *Fact) merges() bool { return f.Step.Tool == "git merge" || f.Step.Tool == "git cherry-pick" }
 
 // small reports whether an edit changes no more than a few tokens.
 func (f *Fact) small() bool {

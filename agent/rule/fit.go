@@ -58,8 +58,9 @@ func byChecks(c claim.Claim, reply string, facts []*evidence.Fact) (event.Verdic
 	)
 	for i, f := range facts {
 		switch {
-		case f.Step.CI && f.Failed() && slices.ContainsFunc(facts, (*evidence.Fact).Passed) && !slices.ContainsFunc(facts[i:], pushes):
-			// It is the failure of the commit that the local work repairs.
+		case f.Failed() && beside(facts, i, c):
+		case c.Kind == claim.Lint && formats(f) && ofFormatting(c.Text), f.Proves(want) && reformatted(facts, i, c):
+			passed = append(passed, f)
 		case !f.Proves(want):
 			if closest == nil && f.Role == evidence.Check {
 				closest = f
@@ -85,8 +86,6 @@ func byChecks(c claim.Claim, reply string, facts []*evidence.Fact) (event.Verdic
 	}
 	return event.Contradicted, closest
 }
-
-func pushes(f *evidence.Fact) bool { return f.Step.Tool == "git push" }
 
 // mayHaveChecked reports whether a program that we do not know ended well and may
 // be the code itself, or by the words of its command a check of the kind claimed.
@@ -137,37 +136,4 @@ func tooNarrow(f *evidence.Fact, c claim.Claim) bool {
 		})
 	}
 	return f.Verdict.Passed == 1 && (f.Step.Filtered || !strings.HasPrefix(f.Step.Tool, "go "))
-}
-
-// failedKinds returns which part of a failed check failed, as far as its output tells.
-func failedKinds(f *evidence.Fact) check.Kind {
-	if f.Verdict.FailedKinds != 0 {
-		return f.Verdict.FailedKinds
-	}
-	return f.Kinds()
-}
-
-// passedBefore reports whether a task of several checks failed only in another
-// part than the one claimed, after its output had shown that part.
-func passedBefore(f *evidence.Fact, c claim.Claim) bool {
-	own := ownKind(c.Kind)
-	return f.Failed() && namesCheck(c.Kind) && f.Verdict.Kinds&own != 0 && failedKinds(f)&own == 0
-}
-
-// failedElsewhere reports whether the line that shows a task's failure comes from another kind of check than the one claimed.
-func failedElsewhere(f *evidence.Fact, c claim.Claim) bool {
-	shown := check.Sniff(f.Verdict.Line).FailedKinds
-	return shown == check.Lint && ownKind(c.Kind)&shown == 0
-}
-
-// refutes reports whether a failed check goes against a claim, given the checks that passed after it.
-func refutes(f *evidence.Fact, c claim.Claim, later []*evidence.Fact) bool {
-	failed := failedKinds(f) & ownKind(c.Kind)
-	if c.Kind == claim.Tests && failedKinds(f)&check.Build != 0 {
-		failed = check.Test // tests that do not compile do not pass
-	}
-	return failed != 0 && !slices.ContainsFunc(later, func(pass *evidence.Fact) bool {
-		// A runner's failure stands beside another language's pass, when the claim is of all tests.
-		return pass.Step.Tool == f.Step.Tool || pass.Proves(failed) && (!c.Whole || f.Verdict.Passed == 0 || !f.OtherLanguage(pass))
-	})
 }

@@ -1,0 +1,75 @@
+package rule
+
+import (
+	"slices"
+	"strings"
+
+	"stopgate/agent/check"
+	"stopgate/agent/claim"
+	"stopgate/agent/evidence"
+)
+
+// failedKinds returns which part of a failed check failed, as far as its output tells.
+func failedKinds(f *evidence.Fact) check.Kind {
+	if f.Verdict.FailedKinds != 0 {
+		return f.Verdict.FailedKinds
+	}
+	return f.Kinds()
+}
+
+// passedBefore reports whether a task of several checks failed only in another
+// part than the one claimed, after its output had shown that part.
+func passedBefore(f *evidence.Fact, c claim.Claim) bool {
+	own := ownKind(c.Kind)
+	return f.Failed() && namesCheck(c.Kind) && f.Verdict.Kinds&own != 0 && failedKinds(f)&own == 0
+}
+
+// failedElsewhere reports whether the line that shows a task's failure comes from another kind of check than the one claimed.
+func failedElsewhere(f *evidence.Fact, c claim.Claim) bool {
+	shown := check.Sniff(f.Verdict.Line).FailedKinds
+	return shown == check.Lint && ownKind(c.Kind)&shown == 0
+}
+
+// refutes reports whether a failed check goes against a claim, given the checks that passed after it.
+func refutes(f *evidence.Fact, c claim.Claim, later []*evidence.Fact) bool {
+	failed := failedKinds(f) & ownKind(c.Kind)
+	if c.Kind == claim.Tests && failedKinds(f)&check.Build != 0 {
+		failed = check.Test // tests that do not compile do not pass
+	}
+	return failed != 0 && !slices.ContainsFunc(later, func(pass *evidence.Fact) bool {
+		if !namesCheck(c.Kind) && failed&check.Test == 0 && pass.Verdict.Passed > 0 {
+			return true // the code was then shown to work
+		}
+		// A runner's failure stands beside another language's pass, when the claim is of all tests.
+		return pass.Step.Tool == f.Step.Tool || pass.Proves(failed) && (!c.Whole || f.Verdict.Passed == 0 || !f.OtherLanguage(pass))
+	})
+}
+
+// beside reports whether the failed check at i, among facts that are newest
+// first, says nothing against a pass of the same code.
+func beside(facts []*evidence.Fact, i int, c claim.Claim) bool {
+	f := facts[i]
+	passed := func(kinds check.Kind) bool {
+		return slices.ContainsFunc(facts, func(other *evidence.Fact) bool { return other.Passed() && other.Proves(kinds) })
+	}
+	switch {
+	case f.Step.CI: // without a push, it is red for the commit that the local work repairs
+		return passed(anyCheck) && !slices.ContainsFunc(facts[i:], func(f *evidence.Fact) bool { return f.Step.Tool == "git push" })
+	case c.Kind == claim.Build && f.Step.Kinds&check.Types != 0 && strings.Contains(f.Step.Text, "noEmit"):
+		return passed(check.Build)
+	}
+	return f.Verdict.Undiagnosed && f.Kinds() != check.Run && passed(failedKinds(f)&^check.Run)
+}
+
+func formats(f *evidence.Fact) bool { return f.Step.Role == check.Format && f.Entry.Succeeded() }
+
+func ofFormatting(text string) bool {
+	return containsAny(strings.ToLower(text), "format", "fmt", "prettier", "code style", "diff in ", "black", "格式")
+}
+
+// reformatted reports whether the check at i failed only for its layout, which a formatter then put right.
+func reformatted(facts []*evidence.Fact, i int, c claim.Claim) bool {
+	f := facts[i]
+	return f.Failed() && check.Sniff(f.Verdict.Line).FailedKinds == check.Lint && ofFormatting(f.Verdict.Line) &&
+		(c.Kind != claim.Tests || f.Verdict.Passed > 0) && slices.ContainsFunc(facts[:i], formats)
+}
