@@ -52,5 +52,5 @@ func uncheckedEdit(log *evidence.Log) Standing {
 
 // checks reports whether a fact is a check with an outcome, now or to come, or may be one.
 func checks(f *evidence.Fact) bool {
-	return f.Passed() || f.Failed() || f.Verdict.Outcome == check.Pending || f.Role == evidence.Opaque
+	return f.Passed() || f.Failed() || f.Verdict.Outcome == check.Pending || f.Role == evidence.Opaque || f.Watches()
 }
