@@ -42,6 +42,8 @@ func CheckRollups(t testing.TB, db *store.Store) {
 		"daily":   day + ", person_id, project_id",
 		"team":    day + ", 0, project_id",
 		"monthly": "date_trunc('month', time, (SELECT zone FROM team)), 0, project_id",
+		"people":  "date_trunc('month', time, (SELECT zone FROM team)), person_id, 0",
+		"clock":   "to_timestamp(floor(extract(epoch FROM time) / 900) * 900), 0, 0",
 		"total":   day + ", 0, 0",
 	} {
 		const stored = "SELECT bucket, person_id, project_id, model_id, "

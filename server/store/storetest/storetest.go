@@ -22,32 +22,32 @@ var (
 
 // Main runs a package's tests beside a Postgres. Call it from TestMain.
 func Main(m *testing.M) {
-	code, err := run(m)
-	if err != nil {
+	if err := run(m); err != nil {
 		fmt.Fprintln(os.Stderr, "storetest:", err)
+		os.Exit(1)
 	}
-	os.Exit(code)
 }
 
-func run(m *testing.M) (int, error) {
+func run(m *testing.M) error {
 	ctx := context.Background()
 	dir, err := os.MkdirTemp("", "stopgate-test-")
 	if err != nil {
-		return 1, err
+		return err
 	}
 	defer os.RemoveAll(dir)
 	server, err = postgres.Serve(ctx, postgres.Config{Dir: dir, Bin: os.Getenv("STOPGATE_POSTGRES_BIN"), Log: slog.Default()})
 	if err != nil {
-		return 1, err
+		return err
 	}
 	defer server.Stop()
 	// New databases are copies of template1, so they start migrated.
 	template, err := store.Open(ctx, server.URL("template1"))
 	if err != nil {
-		return 1, err
+		return err
 	}
 	template.Close()
-	return m.Run(), nil
+	m.Run()
+	return nil
 }
 
 // URL returns the address of a new, migrated database.
