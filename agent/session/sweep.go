@@ -48,7 +48,8 @@ func List(dir home.Dir) ([]Info, error) {
 	return sessions, nil
 }
 
-// Sweep removes the state and caches of sessions idle for longer than [MaxIdle]. It does so at most once a day.
+// Sweep removes the state and caches of sessions idle for longer than [MaxIdle]. It does so
+// once a day, and again at once if it had to leave some.
 func Sweep(dir home.Dir, now time.Time) error {
 	stamp := dir.Path("sessions", ".swept")
 	if info, err := os.Stat(stamp); err == nil && now.Sub(info.ModTime()).Abs() < sweepEvery {
@@ -59,6 +60,9 @@ func Sweep(dir home.Dir, now time.Time) error {
 		if now.Sub(s.Used) > MaxIdle {
 			err = errors.Join(err, os.RemoveAll(dir.Path("sessions", s.ID)))
 		}
+	}
+	if next := len(sessions) - maxSwept - 1; err == nil && next >= 0 && now.Sub(sessions[next].Used) > MaxIdle {
+		return nil
 	}
 	return errors.Join(err, os.WriteFile(stamp, []byte(now.UTC().Format(time.DateTime)+"\n"), home.FileMode))
 }
