@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) flushCommand() *cobra.Command {
-	var dryRun bool
+	var dryRun, again bool
 	cmd := &cobra.Command{
 		Use:   "flush",
 		Short: "Send everything that is waiting, now",
@@ -24,7 +24,13 @@ is for the end of a CI job, or for after an outage.`,
 			if dryRun {
 				run = a.previewFlush
 			}
-			err := run(cmd)
+			var err error
+			if again {
+				err = shipper.Rewind(a.home)
+			}
+			if err == nil {
+				err = run(cmd)
+			}
 			if errors.Is(err, shipper.ErrNotJoined) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Nothing to send: this machine has not joined a team.")
 				return nil
@@ -33,6 +39,8 @@ is for the end of a CI job, or for after an outage.`,
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print exactly what would be sent, as lines of JSON, and send nothing")
+	cmd.Flags().BoolVar(&again, "again", false, "also send what was sent before, after the server was restored from a backup; nothing counts twice")
+	cmd.MarkFlagsMutuallyExclusive("dry-run", "again")
 	return cmd
 }
 

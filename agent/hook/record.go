@@ -24,19 +24,16 @@ func (w *world) record(records []journal.Record) error {
 			r.Client, r.Detail.Transcript = event.Word(w.transcript.Client()), w.transcript.Path()
 		}
 	}
-	if len(records) > 0 {
-		if err := journal.Append(w.home, records...); err != nil {
-			return err
-		}
-	}
+	// On a full disk the shipper is still woken, to send what was written before.
+	err := journal.Append(w.home, records...)
 	switch event := w.trigger.Event; {
 	case w.trigger.Session != "" && (event == evidence.SessionStart || event == evidence.Stop || event == evidence.SessionEnd):
-		// If the shipper cannot start, the journal keeps everything for the next try, and status shows the backlog.
+		// If the shipper cannot start, the journal keeps everything for the next try, and Wake leaves the cause for status.
 		_ = shipper.Wake(w.home, shipper.Session{
 			ID: w.trigger.Session, Transcript: w.trigger.Transcript, Project: w.project, Dir: w.start, Ended: event == evidence.SessionEnd,
 		})
 	case len(records) > 0 && w.enrolment.ID != "":
 		_ = shipper.Wake(w.home, shipper.Session{}) // As above.
 	}
-	return nil
+	return err
 }

@@ -48,14 +48,12 @@ func Append(dir home.Dir, records ...Record) error {
 			e.record(&short)
 		}
 	}
-	// A suspended holder must not cost the event: the write is atomic
-	// without the lock, which is needed only to move to a new segment.
+	// A suspended holder, or a disk too full for the lock's file, must not cost the event:
+	// the write is atomic without the lock, which is needed only to move to a new segment.
 	unlock, err := home.Lock(dir.Path(folder, "lock"), lockWait)
 	locked := err == nil
 	if locked {
 		defer unlock()
-	} else if !errors.Is(err, home.ErrLocked) {
-		return fmt.Errorf("append to the journal: %w", err)
 	}
 	written, err := write(dir, e.Buf, now, locked)
 	if err == nil {
@@ -70,7 +68,7 @@ func Append(dir home.Dir, records ...Record) error {
 }
 
 // write returns the part of data that reached the newest segment.
-func write(dir home.Dir, data []byte, now time.Time, mayRotate bool) (written []byte, err error) {
+func write(dir home.Dir, data []byte, now time.Time, locked bool) (written []byte, err error) {
 	numbers, err := segments(dir)
 	if err != nil {
 		return nil, err
@@ -80,8 +78,11 @@ func write(dir home.Dir, data []byte, now time.Time, mayRotate bool) (written []
 	if len(numbers) > 0 {
 		segment = numbers[len(numbers)-1]
 	}
+	if !locked {
+		return writeUnlocked(dir, segment, data)
+	}
 	file, size, err := openSegment(dir, segment)
-	if err == nil && mayRotate && size >= segmentBytes {
+	if err == nil && size >= segmentBytes {
 		_ = file.Close() // Nothing was written.
 		file, size, err = openSegment(dir, max(segment+1, now.UnixMilli()))
 	}
@@ -99,6 +100,23 @@ func write(dir home.Dir, data []byte, now time.Time, mayRotate bool) (written []
 	}
 	n, err := file.Write(data)
 	return data[:n], errors.Join(err, file.Close())
+}
+
+// writeUnlocked writes again if the lock's holder began a new segment meanwhile, since
+// the shipper may already have left the old one. The server stores the two copies once.
+func writeUnlocked(dir home.Dir, segment int64, data []byte) (written []byte, err error) {
+	file, _, err := openSegment(dir, segment)
+	if err != nil {
+		return nil, err
+	}
+	n, err := file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return data[:n], err
+	}
+	if newest, _, _ := Tail(dir); newest.Segment > segment {
+		return writeUnlocked(dir, newest.Segment, data)
+	}
+	return data, nil
 }
 
 func openSegment(dir home.Dir, segment int64) (*os.File, int64, error) {

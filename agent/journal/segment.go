@@ -79,7 +79,17 @@ func Sync(dir home.Dir) error {
 			return err
 		}
 	}
+	// A new segment's name is in the folder, which not every system can be asked to sync.
+	if names, err := os.Open(dir.Path(folder)); err == nil {
+		_, _ = names.Sync(), names.Close()
+	}
 	return err
+}
+
+// Overgrown reports, from the segments' names alone, whether the journal is well past [MaxBytes].
+func Overgrown(dir home.Dir) bool {
+	numbers, _ := segments(dir)
+	return len(numbers) > MaxBytes/segmentBytes+2
 }
 
 // Trim removes the oldest segments until the journal is within the limit. The

@@ -77,6 +77,16 @@ func (m *membership) machine(p progress, backlog int64) event.Machine {
 	}
 }
 
+// trimJournal trims even if the enrolment's file is damaged. Its caller holds the delivery lock.
+func trimJournal(dir home.Dir) error {
+	m, err := loadMembership(dir)
+	if err != nil {
+		// Joining again goes on from the link, so what is evicted meanwhile still counts.
+		_, _ = home.Load(dir.Path(teamFolder, linkFile), &m.link)
+	}
+	return m.trim(dir, journal.MaxBytes)
+}
+
 // trim holds the journal to its size cap. Shipped segments are the oldest, so
 // they go first; whatever else goes is counted before it is removed.
 func (m *membership) trim(dir home.Dir, limit int64) error {

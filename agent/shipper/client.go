@@ -81,7 +81,7 @@ func (c *client) send(ctx context.Context, batch event.Batch) (event.Ack, error)
 	if err := c.call(ctx, http.MethodPost, event.EventsPath, body.Bytes(), &ack); err != nil {
 		return ack, err
 	}
-	if ack.Service != event.Service || ack.Batch != batch.ID {
+	if ack.Service != event.Service || ack.Batch != batch.ID || ack.Accepted+len(ack.Refused) != len(batch.Events) {
 		return ack, foreign(http.StatusOK)
 	}
 	for _, refusal := range ack.Refused {

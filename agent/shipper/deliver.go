@@ -23,15 +23,17 @@ type delivery struct {
 	dir      home.Dir
 	progress progress
 	client   *client
+	// helloTimeout bounds the call that comes first, and so the wait for a server that does not answer.
+	helloTimeout time.Duration
 	// left counts the events that wait, and sent those that the server took.
 	left, sent int64
-	// unsaved is the last error in writing the progress or the policy. On a
+	// unsaved is the last error in writing the progress, the policy or the quarantine. On a
 	// full disk delivery goes on from memory, and is repeated later.
 	unsaved error
 }
 
 func newDelivery(dir home.Dir, m membership) *delivery {
-	return &delivery{membership: m, dir: dir, progress: loadProgress(dir, m.link)}
+	return &delivery{membership: m, dir: dir, progress: loadProgress(dir, m.link), helloTimeout: requestTimeout}
 }
 
 // run sends everything that waits, whatever the back-off. A [*Failure] ends it and sets the next back-off.
@@ -101,7 +103,7 @@ func (d *delivery) ship(ctx context.Context, s stretch) error {
 		refused = append(refused, rejected{now, fmt.Sprintf("larger than %d bytes", event.MaxEventBytes), e})
 	}
 	if err := quarantine(d.dir, refused); err != nil {
-		return err
+		d.unsaved = err // They are counted, and stay in the journal.
 	}
 	d.left, d.sent = left, d.sent+int64(len(s.events)-len(ack.Refused))
 	if next != d.progress {
@@ -129,6 +131,8 @@ func (d *delivery) post(ctx context.Context, batch event.Batch) (event.Ack, erro
 }
 
 func (d *delivery) fetchPolicy(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, d.helloTimeout, fmt.Errorf("no answer within %v", d.helloTimeout))
+	defer cancel()
 	_, team, err := d.client.hello(ctx)
 	if err != nil || reflect.DeepEqual(team, d.team) {
 		return err

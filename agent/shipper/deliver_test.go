@@ -47,7 +47,7 @@ func TestRepliesThatKeepTheData(t *testing.T) {
 		"empty 200":         {func(http.ResponseWriter, event.Batch) {}, CauseForeign, false},
 		"another batch":     {ack(200, func(a *event.Ack) { a.Batch = "cached" }), CauseForeign, false},
 		"another service":   {ack(200, func(a *event.Ack) { a.Service = "" }), CauseForeign, false},
-		"an absent refusal": {ack(200, func(a *event.Ack) { a.Refused = []event.Refusal{{Index: 2}} }), CauseForeign, false},
+		"an absent refusal": {ack(200, func(a *event.Ack) { a.Accepted, a.Refused = 1, []event.Refusal{{Index: 2}} }), CauseForeign, false},
 		"202":               {ack(202, func(*event.Ack) {}), CauseForeign, false},
 		"302":               {page(302), CauseForeign, false},
 		"307":               {page(307), CauseForeign, false},
@@ -159,7 +159,7 @@ func TestOneBadEventDoesNotCostItsBatch(t *testing.T) {
 	r.stops(strings.Repeat("p", event.MaxEventBytes), "huge")
 	r.answerWith(func(w http.ResponseWriter, batch event.Batch) bool {
 		r.answer = nil
-		return nil == json.NewEncoder(w).Encode(event.Ack{Service: event.Service, Batch: batch.ID, Refused: []event.Refusal{{Index: 1, Reason: "odd"}}})
+		return nil == json.NewEncoder(w).Encode(event.Ack{Service: event.Service, Batch: batch.ID, Accepted: 2, Refused: []event.Refusal{{Index: 1, Reason: "odd"}}})
 	})
 	if got := r.flush(); got != (Flushed{Sent: 2, Quarantined: 2}) {
 		t.Errorf("got %+v, want 2 sent and 2 quarantined", got)

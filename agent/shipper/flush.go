@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"stopgate/agent/home"
+	"stopgate/agent/journal"
 )
 
 const (
@@ -16,6 +17,12 @@ const (
 	flushWait = 10 * time.Minute
 	// maxFlushPause is the longest Retry-After that a flush sits out.
 	maxFlushPause = time.Minute
+	// flushHelloTimeout is how long a person waits to hear that the server does not answer. The detached shipper is more patient.
+	flushHelloTimeout = 8 * time.Second
+	// flushLock is held by a flush that waits for the delivery lock, to ask the detached shipper for it.
+	flushLock = "flush.lock"
+	// flushPoll is how often the shipper looks at that lock while it calls the server.
+	flushPoll = 100 * time.Millisecond
 )
 
 // ErrNotJoined says that the machine belongs to no team.
@@ -33,6 +40,7 @@ type Flushed struct {
 func Flush(ctx context.Context, dir home.Dir) (result Flushed, err error) {
 	err = afterCounting(dir, func(d *delivery) error {
 		before := d.progress.Quarantined
+		d.helloTimeout = flushHelloTimeout
 		err := d.runPatiently(ctx)
 		result.Sent, result.Quarantined = d.sent, d.progress.Quarantined-before
 		if failure, ok := errors.AsType[*Failure](err); ok {
@@ -88,9 +96,66 @@ func Preview(dir home.Dir, w io.Writer) (events int64, err error) {
 	return events, err
 }
 
+// Rewind makes all that the journal holds of the enrolment wait again, for a server that was restored from a backup.
+func Rewind(dir home.Dir) error {
+	unlock, err := takeOverDelivery(dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	m, err := loadMembership(dir)
+	if err != nil {
+		return err
+	} else if !m.joined() {
+		return ErrNotJoined
+	}
+	p := loadProgress(dir, m.link)
+	if p.Cursor = m.Start; !m.Backfill.IsZero() {
+		p.Cursor = journal.Position{}
+	}
+	// These are met and counted again.
+	p.Quarantined, p.Dropped.Torn, p.Reported = 0, 0, false
+	return p.save(dir)
+}
+
+// takeOverDelivery takes the delivery lock, without sitting out a call of the shipper's to a silent server.
+func takeOverDelivery(dir home.Dir) (unlock func(), err error) {
+	if asked, err := home.Lock(dir.Path(flushLock), flushWait); err == nil { // Without it, the wait is only longer.
+		defer asked()
+	}
+	return home.Lock(dir.Path(deliveryLock), flushWait)
+}
+
+func flushWaits(dir home.Dir) bool {
+	unlock, err := home.LockExisting(dir.Path(flushLock))
+	if err == nil {
+		unlock()
+	}
+	return errors.Is(err, home.ErrLocked)
+}
+
+// untilFlush returns a context that ends once a flush waits.
+func untilFlush(ctx context.Context, dir home.Dir) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(flushPoll):
+			}
+			if flushWaits(dir) {
+				return
+			}
+		}
+	}()
+	return ctx, cancel
+}
+
 // afterCounting calls use with the delivery lock held and the journal up to date.
 func afterCounting(dir home.Dir, use func(*delivery) error) error {
-	unlock, err := home.Lock(dir.Path(deliveryLock), flushWait)
+	unlock, err := takeOverDelivery(dir)
 	if err != nil {
 		return err
 	}

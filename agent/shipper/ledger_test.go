@@ -43,7 +43,7 @@ func (r *rig) misbehave(ways []string, refused map[string]bool) {
 		case "refuse one":
 			refuse(batch.Events[0])
 			r.store(event.Batch{Events: batch.Events[1:]})
-			_ = json.NewEncoder(w).Encode(event.Ack{Service: event.Service, Batch: batch.ID, Refused: []event.Refusal{{Index: 0}}})
+			_ = json.NewEncoder(w).Encode(event.Ack{Service: event.Service, Batch: batch.ID, Accepted: len(batch.Events) - 1, Refused: []event.Refusal{{Index: 0}}})
 		default:
 			return false
 		}

@@ -17,6 +17,7 @@ import (
 
 	"stopgate/agent/event"
 	"stopgate/agent/home"
+	"stopgate/agent/journal"
 )
 
 func eventually(t *testing.T, what string, done func() bool) {
@@ -152,4 +153,55 @@ func TestTheStateIsPrivate(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestAStartingShipperWritesNothingAtFirst(t *testing.T) {
+	t.Parallel()
+	r := detachedRig(t)
+	r.stops(teamProject, "a")
+	began := time.Now()
+	must(t, Wake(r.dir, newSession(t, "s")))
+	files := func() []string {
+		top, _ := filepath.Glob(r.dir.Path("*"))
+		below, _ := filepath.Glob(r.dir.Path("*", "*"))
+		return slices.DeleteFunc(append(top, below...), func(path string) bool { return strings.Contains(path, "started-") })
+	}
+	before := files()
+	eventually(t, "the shipper write", func() bool { return !slices.Equal(files(), before) })
+	// Load can only make this longer.
+	if waited := time.Since(began); waited < 500*time.Millisecond {
+		t.Errorf("after %v the files went from %q to %q", waited, before, files())
+	}
+}
+
+func TestAHookKeepsTheCapWhenNoShipperHas(t *testing.T) {
+	t.Parallel()
+	r := detachedRig(t)
+	r.stops(teamProject, "evicted")
+	first, _, err := journal.Tail(r.dir)
+	must(t, err)
+	const segment, segments = 8 << 20, journal.MaxBytes/(8<<20) + 2
+	for n := range int64(segments) {
+		path := r.dir.Path("journal", strconv.FormatInt(first.Segment+1+n, 10)+".jsonl")
+		appendFile(t, path, "")
+		must(t, os.Truncate(path, segment))
+	}
+	must(t, os.WriteFile(r.dir.Path(enrolmentFile), []byte("{damaged"), home.FileMode))
+	must(t, trimInPlaceOfTheShipper(r.dir))
+	if left, _ := filepath.Glob(r.dir.Path("journal", "*.jsonl")); len(left)*segment != journal.MaxBytes {
+		t.Errorf("%d segments are left, want %d bytes", len(left), journal.MaxBytes)
+	}
+	r.join(Options{})
+	var p progress
+	if _, err := home.Load(r.dir.Path(teamFolder, progressFile), &p); err != nil || p.Dropped.Evicted != 1 {
+		t.Errorf("got %+v (%v), want the one event counted", p.Dropped, err)
+	}
+}
+
+func TestAFailedWakeUpShowsInStatus(t *testing.T) {
+	r := joinedRig(t)
+	must(t, os.MkdirAll(r.dir.Path(runningLock), home.DirMode))
+	if err := Wake(r.dir, Session{}); err == nil || Fault(r.dir) != err.Error() {
+		t.Errorf("Wake gave %v, and the fault is %q", err, Fault(r.dir))
+	}
 }

@@ -12,6 +12,7 @@ import (
 
 // tick is how often the shipper looks for work. Wake-ups within one share a
 // batch, and a reply that reaches the transcript after its Stop is there by the next.
+// Nothing is written before the first, so a script can remove the state directory right after a hook.
 const tick = 750 * time.Millisecond
 
 // Run is the detached shipper. It returns at once if another is running, and

@@ -53,7 +53,7 @@ func (s *shift) over(now time.Time) bool {
 
 // step counts, ships and trims. When nothing has changed it only looks at a few files.
 func (s *shift) step(ctx context.Context, now time.Time) {
-	if now.Before(s.pausedUntil) {
+	if now.Before(s.pausedUntil) || flushWaits(s.dir) {
 		return
 	}
 	unlock, err := home.Lock(s.dir.Path(deliveryLock), 0)
@@ -85,7 +85,7 @@ func showFault(dir home.Dir, fault error) {
 func (s *shift) work(ctx context.Context, now time.Time) (unreadable, err error) {
 	m, err := loadMembership(s.dir)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, trimJournal(s.dir))
 	}
 	c := counter{membership: m, dir: s.dir}
 	// What is already in the journal ships even if nothing can be added to it.
@@ -94,12 +94,14 @@ func (s *shift) work(ctx context.Context, now time.Time) (unreadable, err error)
 	grown := tail != s.tail || size != s.size
 	if s.tail, s.size = tail, size; grown {
 		s.due, s.retryAt = true, time.Time{}
+		// Hooks do not wait for the disk, so this bounds what a power cut can take.
+		err = errors.Join(err, journal.Sync(s.dir))
 	}
 	if s.due && !now.Before(s.retryAt) {
 		err = errors.Join(err, s.deliver(ctx, m, now))
 	}
 	if grown {
-		err = errors.Join(err, m.trim(s.dir, journal.MaxBytes))
+		err = errors.Join(err, trimJournal(s.dir))
 	}
 	return c.unreadable, errors.Join(err, tailErr)
 }
@@ -147,8 +149,10 @@ func (s *shift) deliver(ctx context.Context, m membership, now time.Time) error 
 	}
 	d := newDelivery(s.dir, m)
 	if !d.progress.backingOff(now) {
+		ctx, done := untilFlush(ctx, s.dir)
+		defer done()
 		err := d.run(ctx)
-		if errors.Is(err, errRejoined) {
+		if errors.Is(err, errRejoined) || ctx.Err() != nil {
 			return nil
 		} else if _, failed := errors.AsType[*Failure](err); err != nil && !failed {
 			return err

@@ -58,8 +58,11 @@ func ReadStatus(dir home.Dir) (*Status, error) {
 	return status, err
 }
 
-// Fault returns the local fault that the detached shipper last met, or "" if its last step went well.
+// Fault returns the local fault that the detached shipper, or a hook waking it, last met. It is "" if the last step went well.
 func Fault(dir home.Dir) string {
-	text, _ := os.ReadFile(dir.Path(faultFile))
+	text, err := os.ReadFile(dir.Path(faultFile))
+	if err == nil && len(text) == 0 {
+		return "it met a fault and could not write it down: the disk may be full"
+	}
 	return string(text)
 }

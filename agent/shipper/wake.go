@@ -12,6 +12,7 @@ import (
 
 	"stopgate/agent/event"
 	"stopgate/agent/home"
+	"stopgate/agent/journal"
 )
 
 const (
@@ -39,12 +40,18 @@ type Session struct {
 // Wake notes the session and makes sure that a shipper will see the note and
 // everything appended to the journal so far. With a zero session it only ships.
 //
+// An error is also left for [Fault], since a hook has nowhere else to put it.
+//
 // If no shipper is running, it starts this very program with the arguments
 // "ship --home DIR". A test binary that gets here must handle those in TestMain.
 func Wake(dir home.Dir, session Session) error {
 	// The note comes first. A shipper looks for notes once more after it has
 	// unlocked, so either it finds this one or the lock is found free here.
-	return errors.Join(writeNote(dir, session), start(dir))
+	err := errors.Join(writeNote(dir, session), start(dir))
+	if err != nil {
+		showFault(dir, err)
+	}
+	return err
 }
 
 func writeNote(dir home.Dir, session Session) error {
@@ -103,8 +110,25 @@ func start(dir home.Dir) error {
 		return fmt.Errorf("start the shipper: %w", err)
 	}
 	unlock()
+	trimErr := trimInPlaceOfTheShipper(dir)
 	// One thread leaves the other cores to the hooks. The home folder is
 	// passed only so that its name is never taken for a project's.
 	env := []string{"GOMAXPROCS=1", "HOME=" + os.Getenv("HOME"), "USERPROFILE=" + os.Getenv("USERPROFILE")}
-	return home.Detach(dir, env, "ship", "--home", string(dir))
+	return errors.Join(home.Detach(dir, env, "ship", "--home", string(dir)), trimErr)
+}
+
+// trimInPlaceOfTheShipper keeps the journal's cap where the shipper never gets to
+// work, as under a sandbox that ends every process with the hook that started it.
+func trimInPlaceOfTheShipper(dir home.Dir) error {
+	if !journal.Overgrown(dir) {
+		return nil
+	}
+	unlock, err := home.Lock(dir.Path(deliveryLock), 0)
+	if errors.Is(err, home.ErrLocked) {
+		return nil // A later hook tries again.
+	} else if err != nil {
+		return fmt.Errorf("trim the journal: %w", err)
+	}
+	defer unlock()
+	return trimJournal(dir)
 }
