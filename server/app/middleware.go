@@ -46,7 +46,7 @@ func observe(log *slog.Logger, process *metrics.Process) func(http.Handler) http
 			status := http.StatusInternalServerError // unless the handler returns: a panic is a failure
 			defer func() {
 				route, took := chi.RouteContext(r.Context()).RoutePattern(), time.Since(start)
-				process.Observe(route, status, took)
+				process.Observe(route, status, w.Header(), took)
 				level := slog.LevelDebug
 				if status >= http.StatusBadRequest {
 					level = slog.LevelInfo

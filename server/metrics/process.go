@@ -72,18 +72,22 @@ func (p *Process) Expect(routes chi.Routes) {
 }
 
 // Observe counts an answered request. route is the pattern that it matched, or empty.
-func (p *Process) Observe(route string, status int, took time.Duration) {
+func (p *Process) Observe(route string, status int, header http.Header, took time.Duration) {
 	if route == "" {
 		route = unmatched
 	}
 	p.requests.WithLabelValues(route, statusClasses[min(status/100, len(statusClasses))-1]).Inc()
 	p.durations.WithLabelValues(route).Observe(took.Seconds())
 	if route == event.EventsPath {
-		p.batches.WithLabelValues(batchOutcome(status)).Inc()
+		p.batches.WithLabelValues(batchOutcome(status, header)).Inc()
 	}
 }
 
-func batchOutcome(status int) string {
+func batchOutcome(status int, header http.Header) string {
+	// A busy server, too, tells senders when to come back. A backlog can make it busy, and that is no failure.
+	if header.Get("Retry-After") != "" {
+		return batchOutcomes[http.StatusTooManyRequests]
+	}
 	if outcome, named := batchOutcomes[status]; named {
 		return outcome
 	}

@@ -1,0 +1,29 @@
+{{- if .Values.ingress.enabled }}
+{{- $host := (urlParse .Values.publicURL).hostname }}
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: {{ include "stopgate.name" . }}
+  {{- include "stopgate.metadata" . | nindent 2 }}
+  annotations: {{ toJson .Values.ingress.annotations }}
+spec:
+  {{- with .Values.ingress.className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  tls:
+    - hosts: [{{ quote $host }}]
+      {{- with .Values.ingress.tlsSecret }}
+      secretName: {{ quote . }}
+      {{- end }}
+  rules:
+    - host: {{ quote $host }}
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend:
+              service:
+                name: {{ include "stopgate.name" . }}
+                port:
+                  name: http
+{{- end }}
