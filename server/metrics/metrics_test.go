@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"stopgate/agent/event"
 	"stopgate/agent/policy"
 	"stopgate/agent/price"
@@ -259,4 +261,17 @@ func TestWithTheDatabaseDownAScrapeSaysSoAndHasNoTotals(t *testing.T) {
 		!strings.Contains(got, "stopgate_http_batches_total") || strings.Contains(got, "stopgate_stops_total") {
 		t.Errorf("the fixed token got\n%s\nwant database_up 0 and the process's figures alone", got)
 	}
+}
+
+func TestADatabaseThatHangsIsReportedDown(t *testing.T) {
+	m := newTeam(t)
+	err := m.DB.Write(t.Context(), func(tx pgx.Tx) error {
+		_, err := tx.Exec(t.Context(), `LOCK metric_counts`)
+		m.prometheus.Get("/metrics").Want(http.StatusOK).Has("\nstopgate_database_up 0\n").Lacks("stopgate_stops_total")
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.want(map[string]float64{"database_up": 1})
 }
