@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stopgate/agent/policy"
 	"stopgate/agent/shipper"
 )
 
@@ -73,13 +72,4 @@ func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
 func currentFolder() string {
 	dir, _ := os.Getwd()
 	return dir
-}
-
-// projectPattern reduces a pattern as projects' names are reduced. It is empty for a path.
-func projectPattern(text string) string {
-	// A folder's bare name may hold what would be punctuation in a remote.
-	if text = strings.TrimSpace(text); !strings.ContainsAny(text, `/\:`) && strings.Trim(text, ".~") != "" {
-		return text
-	}
-	return policy.Remote(text)
 }

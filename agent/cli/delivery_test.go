@@ -95,8 +95,9 @@ func revokingServer(t *testing.T) string {
 func TestJoinRefusesBadInputAndStaysOut(t *testing.T) {
 	l, url := newLaptop(t), revokingServer(t)
 	for args, want := range map[string]string{
-		url:                                       "no token",
-		url + " --token s3cret-old":               "Get a new ship token",
+		url + " --token=":                         "no token was given",
+		url + " --token -":                        "no token was given",
+		url + " --token s3cret-old":               "with a new ship token",
 		url + " --token s3cret\u00e9":             "no token has",
 		url + " --token s3cret --only=":           "--only is empty",
 		url + " --token s3cret --exclude ~/diary": "not by path",
@@ -113,7 +114,7 @@ func TestJoinRefusesBadInputAndStaysOut(t *testing.T) {
 func TestJoinTakesTheTokenAsPeopleSaveIt(t *testing.T) {
 	l, url := newLaptop(t), revokingServer(t)
 	for _, stdin := range []string{"s3cret", "\ufeffs3cret\r\n", "\r\n  s3cret \n\n"} {
-		l.run("join "+url, stdin, 0, "Joined "+url, "never sends a prompt", "this one, app, is reported")
+		l.run("join "+url+" --token -", stdin, 0, "Joined "+url, "never sends a prompt", "this one, app, is reported")
 		l.run("join "+url+" --token -", stdin, 0, "again as dev@example.com")
 	}
 }
@@ -129,8 +130,8 @@ func TestARevokedTokenShowsInFlushAndStatusUntilLeave(t *testing.T) {
 	if out := l.run("flush --dry-run", "", 0, `"session":"s1"`, "Would send 1 event."); strings.Contains(out, "private") {
 		t.Errorf("the preview holds what is not sent: %s", out)
 	}
-	l.run("flush", "", 1, "1 event still waiting", "revoked", "Get a new ship token")
-	l.run("status", "", 0, url, "1 event waiting", "revoked", "Get a new ship token")
+	l.run("flush", "", 1, "1 event still waiting", "revoked", "with a new ship token")
+	l.run("status", "", 0, url, "1 event waiting", "revoked", "with a new ship token")
 	l.run("status --json", "", 0, `"backlog": 1`, `"cause": "token"`)
 	l.run("leave", "", 0, "Left "+url, "1 event")
 	l.run("leave", "", 0, "in no team")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"stopgate/agent/claude"
+	"stopgate/agent/policy"
 	"stopgate/agent/shipper"
 	"stopgate/agent/worktree"
 )
@@ -40,6 +42,7 @@ type joinFlags struct {
 	token, name, caFile    string
 	only, exclude          []string
 	insecureHTTP, backfill bool
+	ephemeral              bool
 }
 
 func (a *app) joinCommand() *cobra.Command {
@@ -48,22 +51,25 @@ func (a *app) joinCommand() *cobra.Command {
 		Use:   "join URL",
 		Short: "Connect this machine to a team server",
 		Long: whatIsSent + `
+Without --token, you sign in through a browser, on this machine or any other.
+
 Joining the same address again replaces the token and keeps the backlog. The name,
 the CA and --only stay unless you give new ones, and --exclude adds to its list;
 leave clears them all.`,
-		Example: `  stopgate join https://stopgate.example.com --token TOKEN
-  stopgate join https://stopgate.example.com --only 'github.com/acme/*' <token.txt`,
+		Example: `  stopgate join https://stopgate.example.com
+  stopgate join https://stopgate.example.com --only 'github.com/acme/*' --token - <token.txt`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.join(cmd, args[0], f) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.token, "token", "", "the ship `token`; without it, or with -, it is read from standard input")
+	flags.StringVar(&f.token, "token", "", "a ship `token`, in place of the browser; - reads it from standard input")
 	flags.StringVar(&f.name, "name", "", "a `label` for this machine on the dashboard")
 	flags.StringSliceVar(&f.only, "only", nil, "send only about projects that match this `pattern` (repeatable)")
 	flags.StringSliceVar(&f.exclude, "exclude", nil, "send nothing about projects that match this `pattern` (repeatable)")
 	flags.BoolVar(&f.backfill, "backfill", false, "also send history: the tokens in existing transcripts, and the local log")
 	flags.StringVar(&f.caFile, "ca-file", "", "also trust the certificate authority in this PEM `file`")
 	flags.BoolVar(&f.insecureHTTP, "insecure-http", false, "allow plain HTTP to another machine")
+	flags.BoolVar(&f.ephemeral, "ephemeral", false, "this machine is short-lived, so its silence raises no alert (default: in CI and dev containers)")
 	return cmd
 }
 
@@ -72,8 +78,8 @@ func (a *app) join(cmd *cobra.Command, address string, f joinFlags) error {
 	if err != nil {
 		return err
 	}
-	if options.Server.Token, err = shipToken(cmd, f.token); err != nil {
-		return err
+	if options.Server.Token, err = a.joinToken(cmd, f, options); err != nil {
+		return withRemedy(err)
 	}
 	joined, err := shipper.Join(cmd.Context(), a.home, options)
 	if err != nil {
@@ -102,12 +108,19 @@ func (f joinFlags) options(cmd *cobra.Command, address string) (o shipper.Option
 	if o.Limits.Exclude, err = projectPatterns(cmd, "exclude", f.exclude); err != nil {
 		return o, err
 	}
-	ci := strings.ToLower(os.Getenv("CI"))
-	o.Ephemeral = ci != "" && ci != "false" && ci != "0"
+	if o.Ephemeral = f.ephemeral; !cmd.Flags().Changed("ephemeral") {
+		o.Ephemeral = slices.ContainsFunc([]string{"CI", "CODESPACES", "REMOTE_CONTAINERS", "DEVCONTAINER"}, switchedOn)
+	}
 	if f.backfill {
 		o.History, err = claude.ConfigDir()
 	}
 	return o, err
+}
+
+// switchedOn reports whether an environment variable is set to anything but a "no".
+func switchedOn(variable string) bool {
+	value := strings.ToLower(os.Getenv(variable))
+	return value != "" && value != "false" && value != "0"
 }
 
 // projectPatterns refuses what could match nothing by mistake, since a limit that fails is a leak.
@@ -117,7 +130,7 @@ func projectPatterns(cmd *cobra.Command, flag string, given []string) ([]string,
 	}
 	var patterns []string
 	for _, text := range given {
-		pattern := projectPattern(text)
+		pattern := policy.Pattern(text)
 		if pattern == "" {
 			hint := "github.com/acme/*"
 			if root := worktree.Root(text); root != "" {
@@ -133,9 +146,20 @@ func projectPatterns(cmd *cobra.Command, flag string, given []string) ([]string,
 	return patterns, nil
 }
 
-// shipToken takes the token from the flag, or else from standard input.
+// joinToken asks a browser only if no token was meant, since an empty one is a script's unset variable.
+func (a *app) joinToken(cmd *cobra.Command, f joinFlags, options shipper.Options) (string, error) {
+	if cmd.Flags().Changed("token") {
+		return shipToken(cmd, f.token)
+	}
+	return shipper.AwaitToken(cmd.Context(), a.home, options, func(page, code string) {
+		fmt.Fprintf(cmd.OutOrStdout(), "Open this page, on any device, and check that it shows the code %s:\n\n  %s\n\nWaiting for your answer there…\n\n",
+			plainLine(code), plainLine(page))
+	})
+}
+
+// shipToken takes the token from the flag, or with "-" from standard input.
 func shipToken(cmd *cobra.Command, token string) (string, error) {
-	if token == "" || token == "-" {
+	if token == "-" {
 		line, err := readSecret(cmd)
 		if err != nil {
 			return "", fmt.Errorf("read the token: %w", err)
@@ -143,7 +167,7 @@ func shipToken(cmd *cobra.Command, token string) (string, error) {
 		token = strings.TrimPrefix(line, "\ufeff")
 	}
 	if token = strings.TrimSpace(token); token == "" {
-		return "", errors.New("no token: pass --token, or pipe one to standard input")
+		return "", errors.New("no token was given; leave --token out to sign in through a browser")
 	}
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return "", errors.New("the token holds a space or another character that no token has")

@@ -103,7 +103,7 @@ func (f logFlags) run(cmd *cobra.Command, dir home.Dir) error {
 func (f logFlags) keep(line journal.Line) bool {
 	wanted := slices.Contains(f.types, string(line.Type)) || len(f.types) == 0 && (f.all || line.Type != event.TypeRequest)
 	return wanted && strings.HasPrefix(line.Session, f.session) &&
-		(f.project == "" || policy.MatchAny([]string{projectPattern(f.project)}, line.Project))
+		(f.project == "" || policy.MatchAny([]string{policy.Pattern(f.project)}, line.Project))
 }
 
 // records yields the selected records, oldest first. With a limit it reads only the journal's end.

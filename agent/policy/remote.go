@@ -30,3 +30,12 @@ func Remote(url string) string {
 	repo = strings.TrimSuffix(strings.Trim(strings.ToLower(repo), "/"), ".git")
 	return strings.TrimSuffix(strings.ToLower(host)+"/"+repo, "/")
 }
+
+// Pattern reduces a pattern as projects' names are reduced. It is empty for a path.
+func Pattern(text string) string {
+	// A folder's bare name may hold what would be punctuation in a remote.
+	if text = strings.TrimSpace(text); !strings.ContainsAny(text, `/\:`) && strings.Trim(text, ".~") != "" {
+		return text
+	}
+	return Remote(text)
+}

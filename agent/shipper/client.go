@@ -92,16 +92,20 @@ func (c *client) send(ctx context.Context, batch event.Batch) (event.Ack, error)
 	return ack, nil
 }
 
-func (c *client) call(ctx context.Context, method, path string, gzipped []byte, answer any) error {
-	request, err := http.NewRequestWithContext(ctx, method, c.server.URL+path, bytes.NewReader(gzipped))
+func (c *client) call(ctx context.Context, method, path string, sent []byte, answer any) error {
+	request, err := http.NewRequestWithContext(ctx, method, c.server.URL+path, bytes.NewReader(sent))
 	if err != nil {
 		return fmt.Errorf("call the server: %w", err)
 	}
-	request.Header.Set("Authorization", "Bearer "+c.server.Token)
+	if c.server.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.server.Token)
+	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "stopgate/"+event.Version)
-	if gzipped != nil {
+	if sent != nil {
 		request.Header.Set("Content-Type", "application/json")
+	}
+	if path == event.EventsPath {
 		request.Header.Set("Content-Encoding", "gzip")
 	}
 	reply, err := c.http.Do(request)

@@ -66,7 +66,7 @@ func (f *Failure) Remedy() string {
 	case CauseForeign:
 		return "Check the address. A proxy or sign-in page in front of the server must let /api/v1/ through."
 	case CauseToken:
-		return "Get a new ship token, and run stopgate join with it."
+		return "Run stopgate join again, through the browser or with a new ship token."
 	case CauseNotFound:
 		return "Check the address, and that a proxy in front of the server passes /api/v1/ on."
 	case CauseTooLarge:
@@ -126,7 +126,10 @@ func refused(reply *http.Response, body []byte) *Failure {
 
 // without makes the message fit to keep: short, and with no token in it even if the other end echoed it.
 func (f *Failure) without(token string) *Failure {
-	f.Message = shorten(strings.ReplaceAll(f.Message, token, "[token]"))
+	if token != "" {
+		f.Message = strings.ReplaceAll(f.Message, token, "[token]")
+	}
+	f.Message = shorten(f.Message)
 	return f
 }
 

@@ -45,10 +45,7 @@ type Joined struct {
 // enrolment, so that a new token loses nothing.
 // Nothing is sent before the next [Wake] or [Flush].
 func Join(ctx context.Context, dir home.Dir, options Options) (result Joined, err error) {
-	var old link
-	if _, err := home.Load(dir.Path(teamFolder, linkFile), &old); err != nil || old.Server.URL != options.Server.URL {
-		old = link{}
-	}
+	old := earlierLink(dir, options.Server.URL)
 	l := options.over(old)
 	client, err := newClient(l.Server)
 	if err != nil {
@@ -89,6 +86,14 @@ func Join(ctx context.Context, dir home.Dir, options Options) (result Joined, er
 		return result, fmt.Errorf("joined, but some history cannot be read: %w", err)
 	}
 	return result, nil
+}
+
+// earlierLink returns the link in force if it is to this address, and else the zero value.
+func earlierLink(dir home.Dir, url string) (old link) {
+	if _, err := home.Load(dir.Path(teamFolder, linkFile), &old); err != nil || old.Server.URL != url {
+		return link{}
+	}
+	return old
 }
 
 func (o Options) over(l link) link {
