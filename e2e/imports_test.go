@@ -32,6 +32,7 @@ var (
 		"agent/event agent/policy agent/price migrations",
 		"server/postgres server/store server/reply",
 		"server/auth server/report",
+		"server/rollout",
 		"server/ingest server/api server/metrics web",
 		"server/app",
 	}

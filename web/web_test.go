@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"net/url"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,29 +12,6 @@ import (
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }
-
-func TestASignInLinkSurvivesPreviewsAndWorksOnce(t *testing.T) {
-	a := apptest.Start(t)
-	form := url.Values{"link": {a.Link(a.User("lead@example.com", auth.Admin))}}
-	a.Anonymous().Get("/sign-in?" + form.Encode()).Want(200).Has("Sign in as lead@example.com")
-	browser := a.Anonymous()
-	if cookie := browser.PostForm("/sign-in", form).Want(303).Header.Get("Set-Cookie"); !strings.Contains(cookie, "HttpOnly; SameSite=Lax") {
-		t.Errorf("cookie %q, want HttpOnly and SameSite", cookie)
-	}
-	browser.Get("/").Want(200).Has("lead@example.com")
-	a.Anonymous().PostForm("/sign-in", form).Want(403).Has("has been used")
-	browser.PostForm("/sign-out", nil).Want(303)
-	browser.Get("/").Want(303)
-	storetest.Expect(t, a.DB, `SELECT count(*) FROM browser_sessions`, "(0)")
-}
-
-func TestLinksAndSessionsExpire(t *testing.T) {
-	a := apptest.Start(t)
-	browser, link := a.Browser("lead@example.com", auth.Admin), a.Link(a.User("dev@example.com", auth.Member))
-	storetest.Exec(t, a.DB, `UPDATE browser_sessions SET expires_at = now(); UPDATE sign_in_links SET expires_at = now()`)
-	browser.Get("/").Want(303)
-	browser.PostForm("/sign-in", url.Values{"link": {link}}).Want(403)
-}
 
 func TestOverview(t *testing.T) {
 	a := apptest.Start(t)

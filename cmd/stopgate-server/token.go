@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,31 +15,33 @@ import (
 )
 
 func tokenCommand(shared *settings) *cobra.Command {
-	cmd := &cobra.Command{Use: "token", Short: "Create, list and revoke API tokens", Args: cobra.NoArgs}
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() } // Without it, cobra takes a mistyped subcommand for success.
-	cmd.AddCommand(tokenCreateCommand(shared), tokenListCommand(shared), tokenRevokeCommand(shared))
-	return cmd
+	return commandGroup("token", "Create, list and revoke API tokens", tokenCreateCommand(shared), tokenListCommand(shared), tokenRevokeCommand(shared))
 }
 
 func tokenCreateCommand(shared *settings) *cobra.Command {
-	var email, scope string
+	var email, service, scope, name string
 	cmd := &cobra.Command{
-		Use:     "create --user EMAIL --scope ship|read",
-		Short:   "Print a new token, creating its user if need be",
-		Example: "  stopgate-server token create --user dev@example.com --scope ship",
-		Args:    cobra.NoArgs,
+		Use:   "create (--user EMAIL | --service NAME) --scope ship|read",
+		Short: "Print a new token, creating its owner if need be",
+		Example: `  stopgate-server token create --user dev@example.com --scope ship
+  stopgate-server token create --service github-actions --scope ship`,
+		Args: cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error {
-			if scope != string(auth.Ship) && scope != string(auth.Read) {
-				return fmt.Errorf("--scope is %q, and must be ship or read", scope)
+			if (email == "") == (service == "") {
+				return errors.New(`set either "user" or "service"`)
 			}
-			return nil
+			return auth.Scope(scope).Check()
 		},
 		RunE: shared.withAuth(func(cmd *cobra.Command, _ []string, people *auth.Service) error {
-			user, err := people.EnsureUser(cmd.Context(), email)
+			ensure := people.EnsureUser
+			if service != "" {
+				ensure = people.EnsureService
+			}
+			owner, err := ensure(cmd.Context(), cmp.Or(service, email))
 			if err != nil {
 				return err
 			}
-			token, err := people.CreateToken(cmd.Context(), user, auth.Scope(scope))
+			token, err := people.CreateNamedToken(cmd.Context(), owner.ID, auth.Scope(scope), name)
 			if err != nil {
 				return err
 			}
@@ -47,8 +50,9 @@ func tokenCreateCommand(shared *settings) *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&email, "user", "", "the owner's e-mail address")
+	cmd.Flags().StringVar(&service, "service", "", "the owner's name, if it is CI or another program; its machines are ephemeral")
 	cmd.Flags().StringVar(&scope, "scope", "", "ship to send events, or read for the API and /metrics")
-	cobra.CheckErr(cmd.MarkFlagRequired("user"))
+	cmd.Flags().StringVar(&name, "name", "", "a label for the token")
 	return cmd
 }
 
@@ -59,7 +63,7 @@ func tokenListCommand(shared *settings) *cobra.Command {
 		Short: "List tokens, without their secrets",
 		Args:  cobra.NoArgs,
 		RunE: shared.withAuth(func(cmd *cobra.Command, _ []string, people *auth.Service) error {
-			tokens, err := people.Tokens(cmd.Context())
+			tokens, err := people.Tokens(cmd.Context(), 0)
 			if err != nil {
 				return err
 			}
@@ -67,9 +71,9 @@ func tokenListCommand(shared *settings) *cobra.Command {
 				return json.NewEncoder(cmd.OutOrStdout()).Encode(tokens)
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			_, _ = fmt.Fprintln(table, "ID\tUSER\tSCOPE\tCREATED\tLAST USED\tREVOKED") // Flush reports errors.
+			_, _ = fmt.Fprintln(table, "ID\tUSER\tSCOPE\tCREATED\tLAST USED\tREVOKED\tNAME") // Flush reports errors.
 			for _, t := range tokens {
-				_, _ = fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\n", t.ID, t.User, t.Scope, when(&t.CreatedAt), when(t.UsedAt), when(t.RevokedAt))
+				_, _ = fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%s\t%s\n", t.ID, t.User, t.Scope, when(&t.CreatedAt), when(t.UsedAt), when(t.RevokedAt), t.Name)
 			}
 			return table.Flush()
 		}),
@@ -95,7 +99,7 @@ func tokenRevokeCommand(shared *settings) *cobra.Command {
 			if err != nil {
 				return errors.New("the id must be a number from `stopgate-server token list`")
 			}
-			return people.RevokeToken(cmd.Context(), id)
+			return people.RevokeToken(cmd.Context(), 0, id)
 		}),
 	}
 }

@@ -25,7 +25,7 @@ To gate Claude Code on this machine and see it on the dashboard, run in another 
   %s install
   %[5]s join %s --token %s
 
-For a teammate's token: %s token create --user EMAIL --scope ship
+Invite your team from the People page.
 
 `
 
@@ -39,12 +39,12 @@ func welcome(ctx context.Context, w io.Writer, people *auth.Service, url string)
 	if err != nil {
 		return err
 	}
-	token, err := people.CreateToken(ctx, admin, auth.Ship)
+	token, err := people.CreateNamedToken(ctx, admin.ID, auth.Ship, "serve --welcome")
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(w, welcomeText, url, admin.Email, auth.LinkLifetime.Hours(), link,
-		shellWord(sibling("stopgate")), shellWord(url), token, shellWord(sibling("stopgate-server")))
+		shellWord(sibling("stopgate")), shellWord(url), token)
 	return err
 }
 

@@ -3,7 +3,9 @@ package auth
 import (
 	"context"
 	"fmt"
+	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
@@ -31,4 +33,26 @@ func Record(ctx context.Context, db Executor, entry Entry) error {
 		return fmt.Errorf("write the admin log: %w", err)
 	}
 	return nil
+}
+
+// Logged is an [Entry] as it is read back.
+type Logged struct {
+	ID   int64     `json:"id"`
+	Time time.Time `json:"time"`
+	// Actor is an address, "command line" or "erased". Person is an address, "erased" or empty.
+	Actor  string `json:"actor"`
+	Action string `json:"action"`
+	Person string `json:"person"`
+	Detail string `json:"detail"`
+}
+
+// AdminLog returns up to limit entries, newest first, from before the one with an id, or with 0 from the latest.
+func (s *Service) AdminLog(ctx context.Context, before int64, limit int) ([]Logged, error) {
+	rows, _ := s.DB.Query(ctx, `
+		SELECT l.id, l.time, CASE l.actor_id WHEN 0 THEN 'command line' ELSE coalesce(a.email, 'erased') END, l.action,
+			CASE l.person_id WHEN 0 THEN '' ELSE coalesce(p.email, 'erased') END, l.detail
+		FROM admin_log l LEFT JOIN users a ON a.id = l.actor_id LEFT JOIN users p ON p.id = l.person_id
+		WHERE $1::bigint = 0 OR l.id < $1 ORDER BY l.id DESC LIMIT $2`, before, limit)
+	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Logged])
+	return entries, lookupError("read the admin log", err)
 }

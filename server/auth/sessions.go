@@ -1,32 +1,34 @@
 package auth
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
-
-	"stopgate/server/reply"
 )
 
 const (
-	cookieName = "stopgate_session"
+	sessionCookie = "stopgate_session"
 	// SessionLifetime is how long a browser stays signed in.
 	SessionLifetime = 30 * 24 * time.Hour
+	// ProviderSessionLifetime is how long someone whom the identity provider has dropped can still read the pages.
+	ProviderSessionLifetime = 24 * time.Hour
 )
 
-// SignIn starts a browser session for the user.
-func (s *Service) SignIn(w http.ResponseWriter, r *http.Request, user User) error {
-	secret := newSecret()
-	_, err := s.DB.Exec(r.Context(), `
-		WITH swept AS (DELETE FROM browser_sessions WHERE expires_at < now())
-		INSERT INTO browser_sessions (hash, user_id, expires_at) VALUES ($1, $2, now() + $3)`, hash(secret), user.ID, SessionLifetime)
+// SignIn starts a browser session for the user, in place of any that the browser had.
+func (s *Service) SignIn(w http.ResponseWriter, r *http.Request, user User, lifetime time.Duration) error {
+	cookie, err := s.newCookie(r, sessionCookie, newSecret(), lifetime)
+	if err != nil {
+		return err
+	}
+	_, err = s.DB.Exec(r.Context(), `
+		WITH swept AS (DELETE FROM browser_sessions WHERE expires_at < now() OR hash = $4),
+			seen AS (UPDATE users SET signed_in_at = now() WHERE id = $2)
+		INSERT INTO browser_sessions (hash, user_id, expires_at) VALUES ($1, $2, now() + $3)`, cookieHash(cookie), user.ID, lifetime, sessionHash(r))
 	if err != nil {
 		return fmt.Errorf("start a session: %w", err)
 	}
-	return s.setCookie(w, r, secret, int(SessionLifetime.Seconds()))
+	http.SetCookie(w, cookie)
+	return nil
 }
 
 // SignOut ends the request's browser session.
@@ -34,47 +36,28 @@ func (s *Service) SignOut(w http.ResponseWriter, r *http.Request) error {
 	if _, err := s.DB.Exec(r.Context(), `DELETE FROM browser_sessions WHERE hash = $1`, sessionHash(r)); err != nil {
 		return fmt.Errorf("end a session: %w", err)
 	}
-	return s.setCookie(w, r, "", -1)
-}
-
-// RequireSession sends browsers that are not signed in to the sign-in page.
-func (s *Service) RequireSession(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		caller, err := s.session(r)
-		switch {
-		case errors.Is(err, ErrUnknown):
-			http.Redirect(w, r, SignInPath, http.StatusSeeOther)
-		case err != nil:
-			reply.Unavailable(w, r, s.Log, err)
-		default:
-			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, caller)))
-		}
-	})
+	cookie, err := s.newCookie(r, sessionCookie, "", -time.Second)
+	if err == nil {
+		http.SetCookie(w, cookie)
+	}
+	return err
 }
 
 func (s *Service) session(r *http.Request) (caller Caller, err error) {
 	err = s.DB.QueryRow(r.Context(), `
-		SELECT u.id, u.email, u.role, team.open_figures FROM team, browser_sessions b JOIN users u ON u.id = b.user_id
-		WHERE b.hash = $1 AND b.expires_at > now()`, sessionHash(r)).Scan(&caller.ID, &caller.Email, &caller.Role, &caller.OpenFigures)
+		SELECT `+userColumns+`, team.open_figures FROM team, browser_sessions b JOIN users u ON u.id = b.user_id
+		WHERE b.hash = $1 AND b.expires_at > now() AND u.disabled_at IS NULL`, sessionHash(r)).Scan(caller.fields(&caller.OpenFigures)...)
 	return caller, lookupError("look up a session", err)
 }
 
 func sessionHash(r *http.Request) []byte {
-	cookie, err := r.Cookie(cookieName)
-	if err != nil {
-		return nil
+	for _, name := range []string{hostPrefix + sessionCookie, sessionCookie} {
+		if cookie, err := r.Cookie(name); err == nil {
+			return cookieHash(cookie)
+		}
 	}
-	return hash(cookie.Value)
-}
-
-func (s *Service) setCookie(w http.ResponseWriter, r *http.Request, value string, seconds int) error {
-	team, err := s.DB.Team(r.Context())
-	if err != nil {
-		return err
-	}
-	http.SetCookie(w, &http.Cookie{ //nolint:gosec // Secure is set wherever there is HTTPS.
-		Name: cookieName, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.TLS != nil || strings.HasPrefix(team.URL, "https:") || strings.HasPrefix(r.Header.Get("Origin"), "https:"),
-	})
 	return nil
 }
+
+// cookieHash covers the name, so that a secure session is worthless in a cookie that another host could plant.
+func cookieHash(cookie *http.Cookie) []byte { return hash(cookie.Name + "=" + cookie.Value) }

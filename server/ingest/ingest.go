@@ -31,6 +31,7 @@ type Handler struct {
 // Mount adds the routes.
 func (h *Handler) Mount(r chi.Router) {
 	h.admission = newAdmission(h.Options)
+	h.mountJoin(r)
 	r = r.With(h.Auth.RequireToken(auth.Ship))
 	r.Post(event.EventsPath, h.events)
 	r.Get(event.HelloPath, h.hello)
@@ -109,5 +110,7 @@ func (h *Handler) take(w http.ResponseWriter, r *http.Request) (ack event.Ack, e
 	if ack, p = decodeBatch(body, batch); p != nil {
 		return ack, p
 	}
+	batch.Machine.Ephemeral = batch.Machine.Ephemeral || caller.Service
+	ack.Policy = caller.Policy
 	return ack, h.DB.Ingest(ctx, batch)
 }

@@ -36,13 +36,19 @@ type App struct {
 }
 
 // Start runs a server on a new database until the test ends.
-func Start(t testing.TB) *App { return StartOn(t, storetest.URL(t)) }
+func Start(t testing.TB, change ...func(*app.Config)) *App {
+	return StartOn(t, storetest.URL(t), change...)
+}
 
 // StartOn runs a server on a given database, which others may share.
-func StartOn(t testing.TB, databaseURL string) *App {
+func StartOn(t testing.TB, databaseURL string, change ...func(*app.Config)) *App {
 	t.Helper()
 	db, log := storetest.Open(t, databaseURL), slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	router := app.New(app.Config{DB: db, Log: log, Now: func() time.Time { return Now }})
+	config := app.Config{DB: db, Log: log, Now: func() time.Time { return Now }}
+	for _, apply := range change {
+		apply(&config)
+	}
+	router := app.New(config)
 	server := httptest.NewServer(router)
 	t.Cleanup(server.Close)
 	must(t, db.SetURL(t.Context(), server.URL))
