@@ -7,6 +7,7 @@ import (
 	"io"
 	"os/exec"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,7 +43,7 @@ func TestTheChartPassesLintAndNamesWhatItLacks(t *testing.T) {
 	output(t, helm(t, chartValues, "lint", "--strict"))
 	for i, value := range chartValues {
 		key, _, _ := strings.Cut(value, "=")
-		others := append(chartValues[:i:i], chartValues[i+1:]...)
+		others := slices.Concat(chartValues[:i], chartValues[i+1:])
 		if out, err := helm(t, others, "template", "team").CombinedOutput(); err == nil || !strings.Contains(string(out), "set "+key) {
 			t.Errorf("without %s: %s (%v), want a failure that names it", key, out, err)
 		}

@@ -3,8 +3,10 @@ package metrics_test
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"stopgate/agent/event"
 	"stopgate/agent/policy"
@@ -43,8 +45,14 @@ func BenchmarkScrape(b *testing.B) {
 		SELECT lpad(to_hex(n), 32, '0')::uuid, now(), now(), false, 1, 1, 1, 2 + n % 100, 2,
 			'stop', '', 'proven', 'allowed', 0, 0, 2000, '', '{}', '{}', '{}', '' FROM generate_series(1, $1::int) n`, *rawRows)
 	var text string
+	var times []float64
 	for b.Loop() {
+		start := time.Now()
 		text = m.text()
+		times = append(times, time.Since(start).Seconds()*1000)
 	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2], "median-ms")
+	b.ReportMetric(times[0], "best-ms")
 	b.ReportMetric(float64(strings.Count(text, "\nstopgate_")), "series")
 }
