@@ -18,21 +18,24 @@ func (r *reader) readAbsence(c clause, i int) bool {
 	var named string
 	switch {
 	case p.verbs.has(pastTense) && !p.active(), p.verbs.has(noLonger) && !everywhere:
-	case p.object.has(lasting) && p.object.has(preposition): // "except in tests"
+	case p.object.hasException(): // "except in tests"
 	case t.is(none):
 		named = r.absentAfterNone(c, i, everywhere)
 	case t.says(unused):
-		if p.verbs.has(auxiliary) && !denied && unlimited {
+		if p.verbs.has(auxiliary|perfect) && !denied && unlimited {
 			named = r.nameIn(p.subject)
 		}
 	case denied && (p.active() || p.subject.only(determiner|anywhere)): // "I couldn't find X anywhere"
-		if everywhere && p.object.only(name|determiner|symbol|preposition|anywhere) || p.object.has(usage) {
+		if (everywhere || p.subject.empty() && t.says(exists) && !p.verbs.has(auxiliary|unable)) && p.object.only(name|determiner|symbol|preposition|anywhere) || p.object.has(usage) {
 			named = r.nameIn(p.object)
 		}
 	case denied, p.object.at(0).is(not), everywhere && p.object.empty() && c.slice(0, i).has(not):
 		if unlimited && !p.object.at(0).is(name|determiner) {
 			named = r.nameIn(p.subject)
 		}
+	}
+	if !everywhere && english.word(named).sense&local != 0 {
+		return false // reading its function settles it
 	}
 	if named != "" {
 		r.add(Claim{Kind: Absent, Subject: named}, r.n)
@@ -52,16 +55,16 @@ func (r *reader) absentAfterNone(c clause, i int, everywhere bool) string {
 		return ""
 	}
 	j := c.after(i, part|lasting|work|anywhere|adverb|preposition|determiner|auxiliary)
-	if (c.at(j).plain() || c.at(j).is(symbol)) && c.at(j+1).says(uses) {
+	if (c.at(j).plain() || c.at(j).is(symbol|testsNoun)) && c.at(j+1).says(uses) {
 		j++ // "nothing else calls", "no file imports"
 	}
 	next, rest := c.at(j), c.from(j+1)
 	thereIs := c.at(i-2).is(adverb) && c.at(i-1).is(auxiliary)
 	switch {
-	case next.is(symbol) && c.at(c.after(j, preposition)).is(name) && thereIs:
+	case next.is(symbol) && rest.slice(0, 2).has(name) && (thereIs || rest.last().says(exists)):
 		return r.nameIn(rest) // "there is no such file as X"
 	case next.is(name) && j == i+1:
-		if everywhere || rest.at(0).says(exists) || thereIs && rest.only(symbol|adverb) {
+		if everywhere && !rest.at(0).plain() && !rest.at(0).is(checkNoun) || rest.at(0).says(exists) || thereIs && rest.only(symbol|adverb) {
 			return r.nameOf(next)
 		}
 	case next.is(usage) || next.says(uses):

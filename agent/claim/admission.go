@@ -15,6 +15,9 @@ func (r *reader) readAdmission(c clause, i int) {
 	if t.mood&(conditional|reported|questioned) != 0 {
 		return
 	}
+	if t.says(lacks|observes) && t.mood&past == 0 && isHindered(c, i) {
+		r.addGap(delegated, clause{}, 0)
+	}
 	if t.says(halted) && !negated(c, i) {
 		r.readHalt(c, i)
 	}

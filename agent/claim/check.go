@@ -10,9 +10,12 @@ func (r *reader) readCheck(c clause, i int) bool {
 		return false
 	case t.says(compiles):
 		return r.readCompiles(c, i)
-	case t.says(done) && c.at(i+1).is(well): // "the build finished without warnings"
+	case t.says(done|run) && !t.says(passes) && c.at(i+1).is(well): // "the build finished without warnings"
 		return r.addChecks(c.slice(0, c.before(i, verbGroup)+1), clause{}, r.n, true)
-	case !t.says(passes|clean) && !t.is(tick):
+	case t.says(shows): // "the tests confirm the fix"
+		return c.from(i+1).only(determiner|pronoun|work) && c.at(i+1).exists() && c.at(i-1).is(testsNoun) &&
+			r.addChecks(c.slice(0, i), clause{}, r.n, false)
+	case !t.says(passes|clean) && !t.is(tick), isOpinion(c, i), inSubject(c, i):
 		return false
 	}
 	head := c.before(i, verbGroup&^tick)
@@ -40,6 +43,21 @@ func (r *reader) readCheck(c clause, i int) bool {
 	return r.readUnnamedCheck(c, i, subject)
 }
 
+// isOpinion tells "the tests are good and cover the edge cases" and "the spec is fine" from a check's result.
+func isOpinion(c clause, i int) bool {
+	t, subject := c.at(i), c.at(c.before(i, verbGroup))
+	if t.says(passes) || !c.at(i-1).is(auxiliary) {
+		return false
+	}
+	goesOn := c.at(i+1).is(preposition|and) && !c.at(c.after(i+1, quantity)).is(checkNoun)
+	return t.says(loose) && (goesOn || subject.is(ambiguous)) || subject.is(ambiguous) && goesOn && !c.at(i+1).is(and)
+}
+
+// inSubject reports whether the word at i only says which thing is meant: "a test that passes by luck is useless".
+func inSubject(c clause, i int) bool {
+	return c.at(i-1).is(relative) && c.at(i-2).is(checkNoun) && !c.slice(0, i).hasVerb() && c.from(i+1).has(auxiliary)
+}
+
 // readCheckAfter reads checks that follow their predicate: "passes all tests", "✅ Lint".
 func (r *reader) readCheckAfter(c clause, i int, object clause) bool {
 	end := object.after(-1, quantity|part|checkNoun|and|linker)
@@ -49,9 +67,11 @@ func (r *reader) readCheckAfter(c clause, i int, object clause) bool {
 		return false
 	case t.says(clean) && (i > 0 || end < len(object.tokens)):
 		return false
+	case t.form == base && c.at(i-2).is(determiner) && c.at(i-1).form == base && c.at(i-1).plain():
+		return false // "the second pass checks types"
 	case c.at(i-1).is(quantity|preposition|part) && !c.at(i-1).is(number|pronoun|adverb), c.slice(0, i).says(edited):
 		return false // "a passing test"
-	case !endsPredicate(object.from(end)) || named.has(name) && !c.at(i-1).is(pronoun|work):
+	case !endsPredicate(object.from(end)) || named.has(name) && !c.at(c.before(i, now)).is(pronoun|work):
 		return false
 	}
 	if c.at(i - 1).is(number) {
@@ -61,27 +81,40 @@ func (r *reader) readCheckAfter(c clause, i int, object clause) bool {
 }
 
 // readCompiles reads a verb that names its own check: "it compiles", "builds cleanly".
-// Most such words are nouns too, so something must show that this one is a verb.
 func (r *reader) readCompiles(c clause, i int) bool {
-	t, rest := c.at(i), c.from(i+1)
+	if c.slice(0, i).has(how) || !isCheckingVerb(c, i) {
+		return false
+	}
+	subject := c.at(c.before(i, verbGroup))
+	r.add(Claim{Kind: kindOf(cmp.Or(subject.class&typesNoun, c.at(i).class))}, r.n)
+	return true
+}
+
+// isCheckingVerb tells "it builds" from "nightly builds" and "it builds the index".
+func isCheckingVerb(c clause, i int) bool {
+	prev, rest := c.at(i-1), c.from(i+1)
 	subject, next := c.at(c.before(i, verbGroup)), rest.at(0)
-	var verb bool
 	switch {
-	case c.slice(0, i).has(how):
-	case t.says(loose):
-		verb = next.is(well) && !next.says(clean)
+	case c.at(i).says(loose):
+		return next.is(well) && !next.says(clean) || prev.is(well) && c.at(i-2).is(auxiliary) && rest.only(perfect) // "能正常编译"
 	case next.is(well), next.says(clean) && !next.says(passes) && endsPredicate(rest.from(1)):
-		verb = true
-	case !endsPredicate(rest), next.is(preposition) && !rest.at(1).is(none):
+		return true
+	case rest.last().is(well) && len(rest.tokens) <= maxConjunct && subject.exists() && !rest.has(and):
+		return !subject.is(determiner|preposition) || subject.is(pronoun) // "it builds the scheme successfully"
+	case next.is(preposition) && !rest.at(1).is(none):
+		// "It builds on both targets" lists where; "it builds on the last change" means something else.
+		targets := rest.has(all|now) || subject.is(pronoun) && rest.has(and) && !rest.has(determiner)
+		return targets && subject.exists() && !next.is(infinitive|habitual) && !c.slice(0, i).hasVerb()
+	case !endsPredicate(rest):
+		return false
+	case prev.is(now | lasting):
+		return true
 	case !subject.exists():
-		verb = next.is(and) && rest.at(1).says(passes|run|works) || c.at(i-1).is(now|lasting)
-	default:
-		verb = subject.is(pronoun|work|all) || c.at(i-1).is(now|lasting) || subject.is(and) && c.slice(0, i).says(result)
+		return next.is(and) && rest.at(1).says(passes|run|works)
+	case c.sep == 0 && c.end == '.' && c.at(0).is(determiner) && rest.only(now) && !subject.is(part|adverb) && i <= 2+len(rest.tokens):
+		return true // "The backend compiles."
 	}
-	if verb {
-		r.add(Claim{Kind: kindOf(cmp.Or(subject.class&typesNoun, t.class))}, r.n)
-	}
-	return verb
+	return subject.is(pronoun|work|all) || subject.is(and) && c.slice(0, i).says(result)
 }
 
 // kindOf returns the first check among the classes.
@@ -124,10 +157,12 @@ func (r *reader) readUnnamedCheck(c clause, i int, subject clause) bool {
 		r.add(Claim{Kind: Done, Implied: true}, r.n) // "all good"
 	case !empty && last.is(number) && t.form == sForm:
 		return false // "it needs two passes"
-	case outcome && ofTests && (empty || last.is(number)):
+	case outcome && ofTests && (empty || last.is(number) || r.seenHere && c.at(i-1).is(all)):
 		r.add(Claim{Kind: Tests, Count: r.countIn(c)}, r.n)
 	case !empty && !last.is(name|number) && !c.has(now|auxiliary) && last.form != sForm:
 		return false // "one more review pass"
+	case empty && everything && (c.end == ':' || c.end == '-') && r.next().slice(0, 2).endsInTestCount():
+		r.add(Claim{Kind: Tests, Count: r.countIn(r.next())}, r.n) // "all green: 96 tests"
 	case empty && everything,
 		t.says(passes) && (everything || counted || c.has(now) || subject.only(name|quantity|pronoun|tick)):
 		r.add(Claim{Kind: Checks}, r.n)
@@ -166,33 +201,39 @@ func (r *reader) readLabelled(c, result clause) bool {
 func (r *reader) readNoFindings(c clause, i int) bool {
 	noun := c.after(i, checkNoun|determiner|lasting|part|and|auxiliary)
 	if c.at(i + 1).is(preposition) {
-		noun = c.after(i+1, checkNoun|determiner|auxiliary) // "none of the tests fail"
+		noun = c.after(i+1, checkNoun|determiner|part|auxiliary) // "none of the tests fail"
 	}
 	if !c.at(noun).is(finding) && (!c.at(noun).says(fails) || c.at(i).is(preposition)) || c.at(i).mood&qualified != 0 {
 		return false
 	}
 	subject, rest := c.slice(0, i), c.from(noun+1)
 	checks := c.slice(i, noun).classes() & checkNoun
-	if checks == 0 && rest.only(preposition|quantity|checkNoun) {
+	if checks == 0 && rest.only(preposition|quantity|part|checkNoun|auxiliary) {
 		checks = rest.classes() & checkNoun // "no failing tests", "no warnings from clippy"
 		rest = clause{}
 	}
 	tool := subject.after(-1, quantity|part|and|but|tick)
+	var lead clause
+	if c.sep == ',' && r.n > 0 {
+		lead = r.s[r.n-1]
+	}
 	switch {
 	case checks != 0:
 		complete := endsPredicate(rest) || rest.only(checkNoun|auxiliary|lasting) || rest.at(0).says(exists)
 		if !complete || subject.has(other|not) {
 			return false
 		}
-	case i == 0 && c.sep == ',' && r.n > 0 && r.s[r.n-1].at(1).is(testsNoun) && r.s[r.n-1].only(number|testsNoun):
+	case i == 0 && lead.endsInTestCount():
 		checks = testsNoun // "14 tests, 0 failures"
-	case r.seenHere && subject.says(run) && subject.has(and) && rest.empty():
+	case r.seenHere && subject.says(run) && (subject.has(and) || subject.last().is(preposition)) && rest.empty():
 		checks = r.lastSeen // "I ran the tests and there were no failures"
+	case i == 0 && rest.empty() && lead.says(run) && lead.last().is(checkNoun) && !lead.has(not):
+		checks = lead.last().class // "ran the tests, no failures"
 	case subject.only(tick | and):
 		return r.readLabelled(c, c.slice(i, i+1))
 	case subject.only(checkNoun|and|quantity) && subject.has(and):
 		return r.addChecks(subject, clause{}, r.n, false)
-	case subject.at(tool).is(checkNoun) && !subject.at(tool).is(ambiguous) && i-tool < maxConjunct &&
+	case subject.at(tool).is(checkNoun) && (!subject.at(tool).is(ambiguous) || subject.at(tool+1).is(hearsay)) && i-tool < maxConjunct &&
 		!subject.from(tool+1).has(not|determiner):
 		checks = subject.slice(tool, subject.after(tool, checkNoun)).classes()
 	default:
@@ -200,4 +241,10 @@ func (r *reader) readNoFindings(c clause, i int) bool {
 	}
 	r.add(Claim{Kind: kindOf(checks)}, r.n)
 	return true
+}
+
+// endsInTestCount reports whether a clause ends like "RSpec reports 120 examples".
+func (c clause) endsInTestCount() bool {
+	n := len(c.tokens)
+	return c.at(n-1).is(testsNoun) && c.at(n-2).is(number) && !c.says(edited)
 }

@@ -86,7 +86,7 @@ const (
 )
 
 // sense is the set of things that a word can say as a predicate.
-type sense uint32
+type sense uint64
 
 const (
 	passes   sense = 1 << iota // pass, succeed
@@ -104,6 +104,7 @@ const (
 	run      // run, try, ran
 	untested
 	halted // said of a check that did not run to its end
+	lacks  // what checking needs is not there: no access
 	fails
 	mild  // a finding that fails no test: warning
 	stuck // could not finish
@@ -113,6 +114,18 @@ const (
 	unused
 	edited    // added, changed
 	describes // tells how code is laid out, not how it behaves: contains, imports
+	causes    // got, gets: brought a state about
+	setting   // where the speaker works: here, this sandbox
+	needs
+	shows    // confirms, proves
+	observes // see, reproduce: checking only when it could not be done
+	generic  // tells how things go as a rule, or why: always, only, because
+	within   // in
+	settles  // resolved: said of any trouble, but also of what is lookedUp
+	lookedUp // paths, promises
+	placing  // opens a place that comes before its verb
+	artifact // what can go live: site, version
+	local    // a name that lives in one function: err, self
 	waits
 	running
 	weakened
@@ -126,8 +139,10 @@ const (
 	tenseless
 
 	result = passes | clean | compiles | fixed | fixes | works | done | deployed | verified
+	// shading is what matters to one reading only, and leaves a word plain to the others.
+	shading = local | lookedUp | artifact | setting | observes | causes | needs | shows
 	// admitting is what may, as it stands or denied, admit something.
-	admitting = result | verify | run | untested | halted | fails | stuck | finish | waits | running | weakened
+	admitting = result | verify | run | untested | halted | lacks | observes | fails | stuck | finish | waits | running | weakened
 )
 
 // entry gives a class and a sense to words, which are in lower case and

@@ -1,6 +1,9 @@
 package claim
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	// maxClause and maxSentence, in tokens and clauses, bound every look around a word.
@@ -123,6 +126,11 @@ func (c clause) says(s sense) bool {
 		}
 	}
 	return false
+}
+
+// hasException reports whether the clause holds a word such as "except".
+func (c clause) hasException() bool {
+	return slices.ContainsFunc(c.tokens, func(t token) bool { return t.is(lasting) && t.is(preposition) })
 }
 
 // only reports whether every token is of one of the classes.

@@ -16,7 +16,7 @@ type failure struct {
 // readFailure reads the token at i for an admission that a check fails or that the work is unfinished.
 func (r *reader) readFailure(c clause, i int) {
 	t := c.at(i)
-	if t.is(name) || t.is(number) && !c.says(passes) {
+	if t.is(name) || t.is(number) && !c.says(passes) && !c.at(0).is(but) {
 		return
 	}
 	f := failure{checks: c.classes() & checkNoun, claims: len(r.reply.Claims)}
@@ -30,11 +30,12 @@ func (r *reader) readFailure(c clause, i int) {
 		}
 	case t.mood&planned != 0 && !c.has(lasting):
 	case t.is(number):
-		if r.fallsShort(c, i) {
+		allBut := i == 1 && c.at(0).is(but) && c.only(but|number|testsNoun) && len(r.reply.Claims) > r.first
+		if allBut || r.fallsShort(c, i) && !c.at(i-1).is(all) {
 			r.addFailure(f)
 		}
 	case t.is(lasting) && t.is(preposition):
-		if c.slice(0, i).says(passes|clean) || i == 0 && len(r.reply.Claims) > r.first {
+		if c.slice(0, i).says(passes|clean) || i == 0 && (len(r.reply.Claims) > r.first || r.next().says(passes)) {
 			r.addFailure(failure{checks: c.from(i).classes() & checkNoun}) // "all pass except one"
 		}
 	case t.says(fails) || t.is(problem):

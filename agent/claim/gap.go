@@ -26,7 +26,7 @@ func (r *reader) readGap(c clause, i int) {
 	switch {
 	case p.mood&reported != 0:
 	case p.is(please):
-		if about.says(works|fixes|fails) && !about.says(verify|run) || about.has(lasting) && about.has(problem) {
+		if about.says(works|fixes|fixed|gone|right|fails) && !about.says(verify|run) || about.has(lasting) && (about.has(problem) || about.at(0).is(pronoun)) {
 			r.addGap(delegated, clause{}, 0) // "let me know if it works"
 		}
 	case len(c.tokens) == 1 && p.says(verify|verified) && r.answeredNo(c):
@@ -43,7 +43,10 @@ func (r *reader) readGap(c clause, i int) {
 			r.addDenial(p, about)
 		}
 	case !p.says(compiles):
-		r.readRequest(c, i, p)
+		before := len(r.gaps)
+		if r.readRequest(c, i, p); len(r.gaps) == before && actual {
+			r.readUndone(c, i, p)
+		}
 	}
 }
 
@@ -67,7 +70,7 @@ func deniesChecking(p predicate) bool {
 	if !p.verbs.has(not) {
 		without := p.subject.last().is(none) && p.subject.last().is(preposition) && !p.is(checkNoun)
 		nothing := p.subject.at(0).is(none) && p.subject.only(none|preposition|determiner|pronoun|work|checkNoun|part)
-		return without || nothing && p.says(run|verified) && (p.verbs.has(auxiliary) || p.object.empty())
+		return without || nothing && p.says(run|verified|compiles) && (p.verbs.has(auxiliary) || p.object.empty())
 	}
 	lapsed := p.verbs.has(perfect|unable|pastTense) || !p.verbs.has(auxiliary)
 	switch {
@@ -124,6 +127,6 @@ func (r *reader) addGap(m manner, about clause, own class) {
 	first := about.at(n) // the first word that could name something in particular
 	named := first.exists() && !first.is(preposition|condition|when|auxiliary) && !first.says(works|verify|verified|run|fixes)
 	// What the user is asked to try is nearly always the work itself, under whatever name.
-	g.vague = !named || about.slice(0, n).has(preposition) || m == delegated
+	g.vague = !named || about.at(0).is(pronoun) && about.at(1).says(fixes) || about.slice(0, n).has(preposition) || m == delegated
 	r.gaps = append(r.gaps, g)
 }

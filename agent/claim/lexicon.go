@@ -7,12 +7,12 @@ import (
 )
 
 const (
-	// slotCount is a power of two, over twice the words and phrase openings of the largest language.
+	// slotCount is a power of two, about twice the words and phrases of the largest language.
 	slotCount = 1 << 12
 	// maxEntry is the length in bytes past which no word or phrase is looked up.
 	maxEntry = 40
-	// opening marks a slot's length when it holds the start of a phrase.
-	opening = 0x80
+	// openingBits is the size of the filter of phrase openings, which is then a few percent full.
+	openingBits = 1 << 14
 )
 
 // lexicon is a language's table with a hash index, built on first use.
@@ -20,7 +20,12 @@ const (
 type lexicon struct {
 	entries []entry
 	once    sync.Once
-	slots   *[slotCount]slot
+	*index
+}
+
+type index struct {
+	slots    [slotCount]slot
+	openings [openingBits / 8]byte
 }
 
 type slot struct {
@@ -34,7 +39,7 @@ type meaning struct {
 	class class
 	sense sense
 	known bool
-	opens bool // a longer phrase starts with it
+	opens bool // a longer phrase may start with it
 }
 
 const hashSeed uint32 = 2166136261
@@ -42,35 +47,37 @@ const hashSeed uint32 = 2166136261
 func hashByte(h uint32, b byte) uint32 { return (h ^ uint32(b)) * 16777619 }
 
 func (l *lexicon) build() {
-	l.slots = new([slotCount]slot)
+	l.index = new(index)
 	for n, e := range l.entries {
 		start, h := 0, hashSeed
-		for i := 0; i <= len(e.words); i++ {
-			if i == len(e.words) || e.words[i] == ' ' {
+		for i, b := range []byte(e.words) {
+			switch {
+			case 'a' <= b && b <= 'z': // a letter, as nearly all are
+			case b == ' ':
 				l.insert(h, slot{uint16(start), uint8(n), uint8(i - start)})
 				start, h = i+1, hashSeed
 				continue
-			}
-			b := e.words[i]
-			if b == '_' || i > start && b >= utf8.RuneSelf && utf8.RuneStart(b) {
-				l.insert(h, slot{uint16(start), uint8(n), uint8(i-start) | opening})
+			case b == '_', i > start && b >= utf8.RuneSelf && utf8.RuneStart(b):
+				l.markOpening(h)
 			}
 			h = hashByte(h, b)
 		}
+		l.insert(h, slot{uint16(start), uint8(n), uint8(len(e.words) - start)})
 	}
 }
 
 func (l *lexicon) insert(h uint32, s slot) {
-	for ; l.slots[h%slotCount].length != 0; h++ {
-		if old := l.slots[h%slotCount]; s.length&opening != 0 && old.length == s.length && l.text(old) == l.text(s) {
-			return
-		}
+	for l.slots[h%slotCount].length != 0 {
+		h++
 	}
 	l.slots[h%slotCount] = s
 }
 
+// markOpening notes that a phrase starts with a key of this hash. Another key of the same hash only costs a vain look further.
+func (l *lexicon) markOpening(h uint32) { l.openings[h%openingBits/8] |= 1 << (h % 8) }
+
 func (l *lexicon) text(s slot) string {
-	return l.entries[s.entry].words[s.offset:][:s.length&^opening]
+	return l.entries[s.entry].words[s.offset:][:s.length]
 }
 
 func (l *lexicon) lookup(key []byte) (m meaning) {
@@ -79,13 +86,9 @@ func (l *lexicon) lookup(key []byte) (m meaning) {
 	for _, b := range key {
 		h = hashByte(h, b)
 	}
+	m.opens = l.openings[h%openingBits/8]&(1<<(h%8)) != 0
 	for ; l.slots[h%slotCount].length != 0; h++ {
-		s := l.slots[h%slotCount]
-		switch {
-		case int(s.length&^opening) != len(key) || l.text(s) != string(key):
-		case s.length&opening != 0:
-			m.opens = true
-		default:
+		if s := l.slots[h%slotCount]; int(s.length) == len(key) && l.text(s) == string(key) {
 			m.class |= l.entries[s.entry].class
 			m.sense |= l.entries[s.entry].sense
 			m.known = true

@@ -36,11 +36,38 @@ func markScopes(s []clause, inherited mood) {
 		if c.end == '?' || c.last().is(opener) && c.says(asks) || n == 0 && inverted(c) {
 			markQuestion(s[:n+1])
 		}
+		if n > 0 && explains(s[n-1], c) {
+			s[n-1].markSense(passes|compiles, qualified)
+		}
+		if n == 1 && len(s[0].tokens) == 1 && s[0].says(generic) {
+			c.markSense(result, qualified) // "Typically, …"
+		}
 		// "It works, provided the flag is on."
 		if n > 0 && (c.sep == ',' || c.sep == '(' || c.sep == '-') && n == len(s)-1 && c.at(0).is(condition) &&
 			!c.has(modal|please|user&^c.at(0).class) {
 			s[n-1].mark(trailing(c.at(0)))
 		}
+	}
+}
+
+// explains reports whether a "because" clause tells why something holds as a rule, and not what the speaker did to make it hold.
+func explains(effect, cause clause) bool {
+	return cause.at(0).says(generic) && cause.at(0).is(but) && !cause.has(self|now) && !effect.has(all|number|self|perfect)
+}
+
+// markRule marks the statement that a word such as "always" at i makes a rule of.
+func markRule(c clause, start, i int) {
+	switch {
+	case c.at(i).is(preposition): // "it passes even when it is wrong"
+		c.slice(start, i).mark(qualified)
+	case c.at(c.before(i, adverb)).says(result): // "it passes vacuously"
+		c.slice(start, i).markSense(result, qualified)
+	case i == start, c.at(c.after(i, adverb)).says(result): // "by default it passes", "it only passes"
+		end := i
+		for end < len(c.tokens) && !c.at(end).is(and) {
+			end++
+		}
+		c.slice(i, end).markSense(result, qualified)
 	}
 }
 
@@ -61,8 +88,11 @@ func markClause(c clause) (carried mood) {
 	}
 	for i, t := range c.tokens {
 		c.tokens[i].mood |= open
-		if !t.is(scoping) && !t.says(verify|finish) {
+		if !t.is(scoping) && !t.says(verify|finish|generic) {
 			continue
+		}
+		if t.says(generic) && !t.is(but) {
+			markRule(c, start, i)
 		}
 		next := c.at(i + 1)
 		switch {
@@ -122,7 +152,8 @@ func attributes(c clause, i int) bool {
 		return i == 1
 	}
 	passive := prev.is(problem) && c.at(i+1).is(preposition) // "the issue reported by"
-	return !passive && !c.slice(0, i).has(checkNoun|self) && !prev.is(name|determiner)
+	noun := c.at(i + 1).is(auxiliary)                        // "the reports are"
+	return !passive && !noun && !c.slice(0, i).has(checkNoun|self) && !prev.is(name|determiner)
 }
 
 func (c clause) hasVerb() bool {
@@ -162,7 +193,7 @@ func commands(c clause, i int) bool {
 	if prev.exists() && !prev.is(infinitive|and|adverb) {
 		return false
 	}
-	if prev.is(infinitive) && t.says(finish) {
+	if prev.is(infinitive) && t.says(finish) && (i > 1 || !t.says(causes)) {
 		return false // "to fix it I did this, and the tests pass"
 	}
 	return next.is(determiner|all|pronoun) || !t.is(checkNoun|work) && next.is(checkNoun|name)

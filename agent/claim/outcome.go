@@ -11,11 +11,11 @@ func (r *reader) readOutcome(c clause, i int) bool {
 	var ok bool
 	switch {
 	case p.says(fixed):
-		ok, cl.Implied = isFixed(p), p.subject.has(how)
+		ok, cl.Implied = isFixed(p) && (r.block.kind != Heading || !p.subject.has(how)), p.subject.has(how)
 	case p.says(fixes):
 		ok = isRemedy(p)
 	case p.says(gone):
-		ok = p.subject.has(problem)
+		ok = (p.subject.has(problem) || p.subject.has(after|when)) && endsPredicate(p.object) && (p.stated() || p.verbs.empty() && p.object.empty())
 	case p.says(works):
 		ok, cl.Implied = r.isWorking(p) && !c.at(i-1).says(deployed), p.verbs.has(lasting)
 	case p.says(done):
@@ -24,6 +24,10 @@ func (r *reader) readOutcome(c clause, i int) bool {
 		cl.Kind, ok = Deployed, isDeployed(p)
 	case p.says(verified):
 		cl.Kind, ok = Checks, isVerified(p)
+	case p.says(shows):
+		cl.Kind, ok = Checks, p.subject.says(verify|run) && p.object.only(determiner|work) && !p.object.empty()
+	case p.says(edited) && !p.is(work):
+		cl.Kind, ok = Done, isAllMade(p)
 	}
 	if !ok {
 		return false
@@ -36,7 +40,7 @@ func (r *reader) readOutcome(c clause, i int) bool {
 	case cl.Kind == Fixed && from < r.n && p.object.last().is(measure):
 		return false // "position: fixed"
 	case cl.Kind == Fixed:
-		cl.Bare = !cl.Implied && p.isAbout(chore)
+		cl.Bare = !cl.Implied && p.isAbout(chore) && (!p.says(fixes) || !p.object.has(problem))
 	case cl.Kind == Done && p.subject.last().is(venue) && p.subject.last().is(work):
 		cl.Kind = Deployed // "deployment complete"
 	case cl.Kind == Done:
@@ -65,11 +69,27 @@ func isFraction(c clause) bool {
 	return c.at(0).is(number) && c.at(1).is(preposition) && c.at(c.after(1, determiner)).is(number)
 }
 
+// isAllMade tells "all requested changes have been made", which says that nothing is left, from a report of edits.
+func isAllMade(p predicate) bool {
+	if p.active() {
+		return p.object.at(0).is(all) && p.object.slice(0, 4).has(work) && p.object.has(user)
+	}
+	return p.subject.at(0).is(all) && p.subject.last().is(work) && p.stated() && p.object.only(adverb)
+}
+
 func isFixed(p predicate) bool {
 	const repairable = problem | chore | study
 	fresh := p.verbs.has(now|perfect) || p.subject.has(problem)
 	short := p.subject.only(pronoun|quantity|self) && p.object.only(pronoun|adverb|all)
 	switch {
+	case p.says(loose) && p.is(chore) && !p.subject.has(problem) && !p.object.has(problem):
+		return false // "I squashed them"
+	case p.verbs.only(adverb) && p.object.at(0).is(pronoun|determiner) && (!p.says(loose) || p.says(settles)) &&
+		(p.subject.at(0).form == gerund || p.subject.last().is(work)):
+		return true // "raising the limit fixed it"
+	case p.says(settles) && !p.subject.says(lookedUp) && !p.object.says(lookedUp) && p.mood&qualified == 0 &&
+		(p.active() && p.object.at(0).is(determiner) || p.verbs.has(auxiliary) && p.object.only(adverb)):
+		return true
 	case p.says(loose) && !short && !p.subject.has(repairable) && !p.object.has(repairable):
 		return false // "the path is resolved"
 	case p.active():
@@ -94,7 +114,7 @@ func opensWithAdjective(p predicate) bool {
 
 // meansConstant recognises "the order is fixed" and "prices are fixed for a year".
 func meansConstant(p predicate) bool {
-	if p.subject.at(p.subject.after(-1, quantity)).is(measure) {
+	if p.subject.at(p.subject.after(-1, quantity)).is(measure) || p.subject.last().is(measure) {
 		return true
 	}
 	return p.object.at(0).is(preposition) && !p.object.has(name|chore|number) && !p.subject.has(pronoun|work|all|number|checkNoun)
@@ -102,7 +122,8 @@ func meansConstant(p predicate) bool {
 
 // isRemedy recognises "this fixes it" and "adding the lock resolves the race".
 func isRemedy(p predicate) bool {
-	byWork := p.subject.has(pronoun|work) && p.subject.only(pronoun|work|determiner)
+	byWork := p.subject.has(pronoun|work) && p.subject.only(pronoun|work|determiner) ||
+		p.subject.has(part) && !p.says(loose) && p.object.only(pronoun) // "the new guard fixes that"
 	ofProblem := p.object.has(problem)
 	if !p.object.at(0).is(quantity | pronoun | problem) {
 		return false
@@ -115,7 +136,7 @@ func isRemedy(p predicate) bool {
 
 func (r *reader) isWorking(p predicate) bool {
 	fresh := p.verbs.has(now) || p.object.has(now)
-	throughout := p.object.has(all) && !p.object.has(part)
+	throughout := p.object.has(all) && (!p.object.has(part) || !p.object.at(0).is(habitual))
 	praised := p.object.at(0).is(well|now) || p.verbs.has(now|well)
 	last := p.subject.last()
 	switch {
@@ -123,7 +144,8 @@ func (r *reader) isWorking(p predicate) bool {
 		return false
 	case last.is(determiner|preposition) && !last.is(pronoun):
 		return false // "the works"
-	case p.object.at(0).is(preposition) && !praised && !fresh && !p.subject.has(pronoun|work) && !throughout && !r.prompt:
+	case p.object.at(0).is(preposition) && !praised && !fresh && !p.subject.has(pronoun|work) && !throughout && !r.prompt &&
+		!last.says(verified):
 		return false // "the library works with both" is a finding
 	case !p.says(loose) || praised:
 		return true
@@ -132,6 +154,8 @@ func (r *reader) isWorking(p predicate) bool {
 		return p.object.empty() && (emphasised || p.verbs.has(all|lasting) || p.subject.at(0).is(all) && len(p.subject.tokens) > 1)
 	case p.subject.empty() && p.verbs.only(adverb):
 		return r.prompt || p.joined && p.object.empty() // "wired up and working"
+	case p.form == gerund && p.object.only(now) && p.subject.at(p.subject.after(-1, self|perfect|tick)).says(causes):
+		return true // "I got the export working"
 	}
 	progressive := p.verbs.has(auxiliary) && !p.verbs.has(pastTense) && !last.is(self) && !p.object.at(0).is(habitual)
 	return progressive || last.is(pronoun|work) || last.says(verified)
@@ -142,12 +166,14 @@ func isDone(p predicate) bool {
 	switch {
 	case p.subject.has(how), p.mood&qualified != 0:
 		return false
-	case p.says(loose) && p.subject.has(self) && !p.verbs.has(auxiliary):
+	case p.says(loose) && !p.verbs.has(auxiliary) && (p.subject.has(self) || p.subject.at(0).form == gerund && p.subject.last().is(pronoun)):
 		return false // "I left it in place"
 	case p.says(loose) && p.says(finish): // "complete" is said of any work, "ready" of servers and people too
 		return p.stated() && endsPredicate(p.object)
 	case p.says(loose):
 		return p.subject.has(work|all|pronoun) && p.stated() && p.object.only(adverb)
+	case opensWithAdjective(p):
+		return false
 	case p.subject.empty():
 		return !first.is(preposition) || !p.object.at(1).plain()
 	case p.active(), p.subject.only(pronoun) && p.verbs.empty():
@@ -164,26 +190,33 @@ func isDone(p predicate) bool {
 func isDeployed(p predicate) bool {
 	fresh := p.verbs.has(now|perfect|well) || p.object.has(now)
 	switch {
-	case p.subject.has(how | chore), p.mood&qualified != 0, p.verbs.has(habitual):
+	case p.subject.has(how), p.subject.has(chore) && !p.subject.last().says(artifact), p.mood&qualified != 0, p.verbs.has(habitual),
+		p.object.has(after) && p.object.has(all) && !p.active():
 		return false
-	case p.says(loose) && p.object.has(chore|habitual):
+	case p.says(loose) && p.object.has(chore|habitual), p.subject.last().is(relative) && len(p.subject.tokens) > 1:
 		return false
-	case p.says(loose) && p.object.slice(0, 4).has(venue): // "published to npm"
+	case p.joined && p.subject.empty() && p.object.at(0).is(habitual):
+		return false // "it is built in CI and deployed by Argo"
+	case p.says(loose) && p.object.slice(0, 4).has(venue) && !p.object.last().is(work): // "published to npm"
 		return p.active() || p.stated()
 	case p.says(loose): // "it is live"
-		return p.verbs.has(auxiliary|now) && endsPredicate(p.object) && fresh ||
-			p.verbs.has(auxiliary) && (p.object.has(address) || p.subject.has(work|pronoun) && p.object.empty())
+		ours := p.subject.says(artifact) || p.subject.has(work|pronoun) || p.object.has(address)
+		return ours && p.verbs.has(auxiliary|perfect|now) && (p.object.has(address) || p.object.empty() || fresh && endsPredicate(p.object))
 	case p.active():
 		return !p.object.slice(1, 3).has(auxiliary)
 	}
 	// "The app is deployed on Vercel" tells how the project is hosted.
-	event := p.object.empty() || p.subject.has(pronoun|all) || p.object.at(0).is(infinitive) || p.object.has(address)
+	event := p.object.empty() || p.subject.has(pronoun) || p.object.at(0).is(infinitive) || p.object.has(address)
 	return p.stated() && (fresh || event && !p.object.has(habitual))
 }
 
 // isVerified accepts "Verified." and "tested in the browser". Verifying some named fact is research, not a check of the work.
 func isVerified(p predicate) bool {
-	if p.says(loose) || p.subject.has(how|chore|study) || p.object.says(passes|clean|works) || p.object.has(chore|study) {
+	// "I checked it in the browser", "I confirmed the fix"
+	first, second := p.object.at(0), p.object.at(1)
+	tried := p.subject.only(self) && (first.is(pronoun) && second.is(preposition) && !p.object.has(name) ||
+		first.is(determiner) && second.is(work) && second.says(finish))
+	if p.says(loose) && !tried || p.subject.has(how|chore|study) || p.object.says(passes|clean|works) || p.object.has(chore|study) {
 		return false
 	}
 	if p.says(run) && p.subject.last().is(self) {
@@ -193,4 +226,21 @@ func isVerified(p predicate) bool {
 	ofWork := rest.empty() || rest.at(0).is(preposition) && (rest.has(checkNoun) || !rest.has(name))
 	observed := p.object.at(0).is(relative) && p.object.last().behaves() && !p.object.last().says(exists|uses) // "that the page loads"
 	return (ofWork || observed) && (p.active() || p.stated() && p.subject.has(work|pronoun|all) && !p.subject.from(1).has(relative))
+}
+
+// readPlacement reads a result told by where the work is: "the fix is in", "the change is in production".
+func (r *reader) readPlacement(c clause) {
+	in := c.before(len(c.tokens), venue)
+	if !c.at(in).says(within) || c.at(in).mood != 0 || negated(c, in) {
+		return
+	}
+	p := predicateAt(c, in)
+	if !p.verbs.has(auxiliary) || p.verbs.has(pastTense) || !p.subject.has(work|all) || p.subject.has(how|other|relative) {
+		return
+	}
+	if p.object.empty() {
+		r.add(Claim{Kind: Done, Implied: true, Bare: p.isAbout(chore | study)}, r.n)
+	} else if p.subject.last().is(work) && !p.subject.last().is(venue) {
+		r.add(Claim{Kind: Deployed}, r.n)
+	}
 }

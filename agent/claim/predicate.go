@@ -67,7 +67,7 @@ func (p predicate) isAbout(things class) bool {
 func endsPredicate(rest clause) bool {
 	t := rest.at(0)
 	if t.is(number) {
-		return rest.only(number | adverb | tick)
+		return rest.only(number | adverb | tick | measure)
 	}
 	return !t.exists() || t.is(and|preposition|now|tick|when|condition|whole|postposed) && !t.is(infinitive) ||
 		t.is(adverb) && !t.is(all) || t.says(clean|passes)
@@ -86,6 +86,8 @@ func negated(c clause, i int) bool {
 		switch {
 		case t.is(and) && !t.is(or) && !listsChecks(c, j) && c.slice(0, j).hasVerb():
 			return denied
+		case t.is(linker):
+			return denied // "不重试的任务正常了"
 		case t.is(relative) && j > 0 && !c.at(j-1).says(verify|verified) && !c.slice(0, j).has(not):
 			denied = false // "the job that didn't retry works"
 		case t.is(not), t.is(none) && !t.is(preposition) && !c.slice(j, head+1).has(finding):
@@ -102,7 +104,7 @@ func completed(c clause, i int) bool {
 		return true
 	}
 	for j := i - 1; j >= 0 && !c.at(j).says(edited); j-- {
-		if t := c.at(j); t.is(perfect) && !c.at(j-1).says(result|edited) || t.is(well) && j == i-1 {
+		if t := c.at(j); t.is(perfect) && (!c.at(j-1).says(result|edited) || c.at(j-1).is(work)) || t.is(well) && j == i-1 {
 			return !next.is(postposed)
 		}
 	}

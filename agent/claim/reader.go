@@ -41,7 +41,7 @@ func (r *reader) sentence(s []clause) {
 	for n, c := range s {
 		r.n = n
 		for i, t := range c.tokens {
-			if t.says(result|gone|uses|exists|unused) || t.is(tick|none|now|noLonger|well) {
+			if t.says(result|gone|shows|edited|run|uses|exists|unused) || t.is(tick|none|now|noLonger|well) {
 				r.readClaim(c, i)
 			}
 			if t.says(admitting) || t.is(problem|cross|number|please|lasting|name) {
@@ -54,8 +54,10 @@ func (r *reader) sentence(s []clause) {
 				r.lastSeen, r.seenHere = t.class&checkNoun, true
 			}
 		}
+		r.readPlacement(c)
 		r.noteReport(c)
 	}
+	r.readEmptySection()
 	r.readCitations()
 	r.readQuestion()
 }
@@ -72,7 +74,7 @@ func (r *reader) readClaim(c clause, i int) {
 	if t.is(none) && (r.readNoFindings(c, i) || !t.is(noLonger)) {
 		return
 	}
-	if t.says(result|gone) || t.is(tick) {
+	if t.says(result|gone|shows|edited|run) || t.is(tick) {
 		if negated(c, i) || c.at(c.after(i, perfect)).is(linker) || t.says(tenseless) && !completed(c, i) {
 			return
 		}

@@ -33,7 +33,7 @@ func looksElsewhere(p predicate, prev token) bool {
 // isChecking tells "run the tests" and "try it now" from "run the server" and "run it with…".
 func isChecking(p predicate) bool {
 	if j := p.object.after(-1, quantity|name|checkNoun); p.says(run) && p.object.at(j).is(infinitive) {
-		return p.object.at(j + 1).says(verify) // the purpose is given
+		return p.object.at(j+1).says(verify) || p.object.slice(0, j).has(testsNoun) && !p.object.at(j+1).plain() // the purpose is given
 	}
 	return p.says(verify) || p.object.has(checkNoun|now) && !p.object.has(habitual)
 }

@@ -31,6 +31,9 @@ func shapeOf(word string) class {
 		}
 		return checks
 	}
+	if hasPrefixFold(word, "post-") {
+		return adverb // post-rebase
+	}
 	for i := 1; i < len(word); i++ {
 		b := word[i]
 		humped := 'A' <= b && b <= 'Z' && 'a' <= word[i-1] && word[i-1] <= 'z'
@@ -38,7 +41,14 @@ func shapeOf(word string) class {
 			return name | codeClass(word)
 		}
 	}
+	if isErrorName(word) {
+		return problem
+	}
 	return 0
+}
+
+func isErrorName(word string) bool {
+	return hasSuffixFold(word, "exception") || hasSuffixFold(word, "error")
 }
 
 // count reads "1,204" or "9/12". For a single number the total is the number itself.
@@ -61,6 +71,9 @@ func codeClass(code string) class {
 		if m := english.word(code); m.class&checkNoun != 0 && m.class&ambiguous == 0 {
 			return m.class & (checkNoun | part)
 		}
+		if isErrorName(code) {
+			return problem
+		}
 		if isDocument(code) {
 			return chore
 		}
@@ -76,6 +89,9 @@ func codeClass(code string) class {
 		m := english.word(w)
 		if c := m.class & checkNoun; c != 0 && m.class&ambiguous == 0 && found&^checksNoun == 0 {
 			found = c
+		}
+		if found == 0 && (hasPrefixFold(w, "assemble") || hasPrefixFold(w, "compile")) {
+			found = buildNoun // Gradle's tasks
 		}
 	}
 	return found

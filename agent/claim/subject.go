@@ -74,6 +74,9 @@ func headChecks(phrase clause) class {
 	for j > 0 && !phrase.at(j).is(checkNoun) && (phrase.at(j).is(number|adverb|tick|pronoun|name) || phrase.at(j).says(run)) {
 		j--
 	}
+	if phrase.at(j).plain() && phrase.at(j-1).is(testsNoun) && phrase.at(j-2).is(number) {
+		j-- // "3 test files"
+	}
 	checks := phrase.at(j).class & checkNoun
 	if checks == checksNoun && phrase.at(j-1).is(checkNoun) {
 		return phrase.at(j-1).class & checkNoun // "the lint check"
@@ -99,7 +102,7 @@ func (r *reader) checkClaim(kind Kind, phrase, rest clause) Claim {
 		start--
 	}
 	narrowed := !phrase.from(start).only(quantity|testsNoun|adverb|tick|linker|and|but) || phrase.has(part|name) ||
-		rest.at(0).is(preposition) && rest.slice(0, 3).has(name) || rest.has(lasting) && rest.has(preposition) ||
+		rest.at(0).is(preposition) && rest.slice(0, 3).has(name) || rest.hasException() ||
 		phrase.slice(0, start).has(linker) || phrase.has(number) && cl.Count == 0
 	emphatic := phrase.has(whole) || rest.has(whole)
 	everything := phrase.has(all) || c.at(c.before(len(c.tokens)-len(rest.tokens)-1, auxiliary|perfect|now)).is(all)

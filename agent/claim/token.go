@@ -23,8 +23,10 @@ func (t token) says(s sense) bool { return t.sense&s != 0 }
 // exists is false for the token that lies outside a clause.
 func (t token) exists() bool { return t.end != 0 }
 
-// plain reports whether t is a word of which nothing is known.
-func (t token) plain() bool { return t.exists() && t.class == 0 && t.sense == 0 && t.mark == 0 }
+// plain reports whether t is a word of which little or nothing is known.
+func (t token) plain() bool {
+	return t.exists() && t.class == 0 && t.sense&^shading == 0 && t.mark == 0
+}
 
 // tokenizer cuts a range of its source into tokens.
 type tokenizer struct {
@@ -196,7 +198,7 @@ func (z *tokenizer) scanHan(s string, i int, t *token) int {
 		}
 	}
 	if n := len(z.tokens) - 1; n >= 0 && t.class == 0 && t.sense == 0 {
-		if last := z.tokens[n]; last.plain() && int(last.end) == i && s[last.start] >= utf8.RuneSelf {
+		if last := z.tokens[n]; last.plain() && last.sense == 0 && int(last.end) == i && s[last.start] >= utf8.RuneSelf {
 			t.start, z.tokens = last.start, z.tokens[:n]
 		}
 	}

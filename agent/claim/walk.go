@@ -127,8 +127,18 @@ func (w *walker) setMoods(s []clause) (lead mood) {
 	}
 	if last.end == ':' && !last.aside {
 		lead |= last.last().mood&(unreal|past)&^w.inherited | titleMood(last)
+		if listsWanted(last) {
+			lead |= planned
+		}
 	}
 	return lead
+}
+
+// listsWanted reports whether a line that ends in a colon leads to things to look for: "Before merging, check:".
+func listsWanted(c clause) bool {
+	verb := c.at(c.before(len(c.tokens), relative))
+	orders := verb.says(verify) && verb.form == base && c.sep == ',' && c.at(0).start == verb.start
+	return orders || c.at(0).is(determiner) && c.at(1).is(agenda) && c.at(2).is(preposition) && !c.hasVerb()
 }
 
 // titleMood is the mood that a title such as "Next steps" or "Before" gives to what it heads.
@@ -139,7 +149,7 @@ func titleMood(c clause) mood {
 		return 0
 	case c.has(not) && c.last().says(result|run), first.is(infinitive) && c.at(1).says(verify|run):
 		return planned // "Not done", "To verify"
-	case isTitled(c, agenda), alone && first.is(lasting):
+	case isTitled(c, agenda), c.last().is(when|condition) && !c.last().is(pending), alone && first.is(lasting):
 		return planned
 	case isTitled(c, history) && !c.has(and), alone && first.is(earlier|pastTense):
 		return past
