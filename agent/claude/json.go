@@ -1,6 +1,10 @@
 package claude
 
-import "github.com/go-faster/jx"
+import (
+	"cmp"
+
+	"github.com/go-faster/jx"
+)
 
 // The client's formats are internal and change, so these readers pass over a
 // value of an unexpected type instead of failing. Only broken JSON is an error.
@@ -10,7 +14,12 @@ func fields(d *jx.Decoder, fn func(d *jx.Decoder, key []byte) error) error {
 	if d.Next() != jx.Object {
 		return d.Skip()
 	}
-	return d.ObjBytes(fn)
+	// ObjBytes would capture a stack frame whenever fn ends the reading early.
+	keys, err := d.ObjIter()
+	for err == nil && keys.Next() {
+		err = fn(d, keys.Key())
+	}
+	return cmp.Or(err, keys.Err())
 }
 
 // elements calls fn for each element of an array. fn must consume the element.

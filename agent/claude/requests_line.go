@@ -65,7 +65,7 @@ func (l *requestLine) tokens() event.Tokens {
 func (l *requestLine) decode(raw []byte) requestLineKind {
 	l.requestFields = requestFields{}
 	l.decoder.ResetBytes(raw)
-	if optionalObject(&l.decoder, l.lineField) != nil {
+	if fields(&l.decoder, l.lineField) != nil {
 		return requestLineOther
 	}
 	if l.kind == requestLineReply && (!l.hasUsage || len(l.id()) == 0 || string(l.model) == "<synthetic>") {
@@ -78,7 +78,7 @@ func (l *requestLine) lineField(d *jx.Decoder, key []byte) error {
 	switch string(key) {
 	case "type":
 		var kind []byte
-		err := optionalString(d, &kind)
+		err := readBytes(d, &kind)
 		switch string(kind) {
 		case "assistant":
 			l.kind = requestLineReply
@@ -89,19 +89,19 @@ func (l *requestLine) lineField(d *jx.Decoder, key []byte) error {
 		}
 		return err
 	case "message":
-		return optionalObject(d, l.messageField)
+		return fields(d, l.messageField)
 	case "attachment", "toolUseResult":
 		return errNoRequest
 	case "requestId":
-		return optionalString(d, &l.requestID)
+		return readBytes(d, &l.requestID)
 	case "uuid":
-		return optionalString(d, &l.uuid)
+		return readBytes(d, &l.uuid)
 	case "sessionId":
-		return optionalString(d, &l.session)
+		return readBytes(d, &l.session)
 	case "cwd":
-		return optionalString(d, &l.dir)
+		return readBytes(d, &l.dir)
 	case "timestamp":
-		return optionalString(d, &l.timestamp)
+		return readBytes(d, &l.timestamp)
 	case "turnOrigin":
 		l.startsTurn = d.Next() == jx.String
 	case "isMeta", "isCompactSummary":
@@ -117,12 +117,12 @@ func (l *requestLine) lineField(d *jx.Decoder, key []byte) error {
 func (l *requestLine) messageField(d *jx.Decoder, key []byte) error {
 	switch string(key) {
 	case "id":
-		return optionalString(d, &l.messageID)
+		return readBytes(d, &l.messageID)
 	case "model":
-		return optionalString(d, &l.model)
+		return readBytes(d, &l.model)
 	case "usage":
 		l.hasUsage = d.Next() == jx.Object
-		return optionalObject(d, l.usageField)
+		return fields(d, l.usageField)
 	case "content":
 		if l.kind == requestLineReply {
 			break
@@ -130,7 +130,7 @@ func (l *requestLine) messageField(d *jx.Decoder, key []byte) error {
 		if d.Next() == jx.Array {
 			return l.contentBlocks(d)
 		}
-		return optionalString(d, &l.text)
+		return readBytes(d, &l.text)
 	}
 	return d.Skip()
 }
@@ -138,7 +138,7 @@ func (l *requestLine) messageField(d *jx.Decoder, key []byte) error {
 func (l *requestLine) contentBlocks(d *jx.Decoder) error {
 	blocks, err := d.ArrIter()
 	for err == nil && blocks.Next() {
-		err = optionalObject(d, l.blockField)
+		err = fields(d, l.blockField)
 	}
 	return cmp.Or(err, blocks.Err())
 }
@@ -147,13 +147,13 @@ func (l *requestLine) blockField(d *jx.Decoder, key []byte) error {
 	switch string(key) {
 	case "type":
 		var kind []byte
-		if err := optionalString(d, &kind); string(kind) != "tool_result" {
+		if err := readBytes(d, &kind); string(kind) != "tool_result" {
 			return err
 		}
 		return errNoRequest
 	case "text":
 		if l.text == nil {
-			return optionalString(d, &l.text)
+			return readBytes(d, &l.text)
 		}
 	}
 	return d.Skip()
@@ -170,7 +170,7 @@ func (l *requestLine) usageField(d *jx.Decoder, key []byte) error {
 	case "cache_creation_input_tokens":
 		return tokenCount(d, &l.cacheWrite)
 	case "cache_creation":
-		return optionalObject(d, l.cacheField)
+		return fields(d, l.cacheField)
 	case "speed":
 		return stringIs(d, "fast", &l.fast)
 	case "inference_geo":
@@ -189,31 +189,9 @@ func (l *requestLine) cacheField(d *jx.Decoder, key []byte) error {
 	return d.Skip()
 }
 
-// The readers below pass over a value of another type, such as the nulls that proxies write.
-
-func optionalObject(d *jx.Decoder, field func(*jx.Decoder, []byte) error) error {
-	if d.Next() != jx.Object {
-		return d.Skip()
-	}
-	// ObjBytes would capture a stack frame for each early exit, at a fifth of the whole cost.
-	fields, err := d.ObjIter()
-	for err == nil && fields.Next() {
-		err = field(d, fields.Key())
-	}
-	return cmp.Or(err, fields.Err())
-}
-
-func optionalString(d *jx.Decoder, value *[]byte) (err error) {
-	if d.Next() != jx.String {
-		return d.Skip()
-	}
-	*value, err = d.StrBytes()
-	return err
-}
-
 func stringIs(d *jx.Decoder, want string, is *bool) error {
 	var value []byte
-	err := optionalString(d, &value)
+	err := readBytes(d, &value)
 	*is = string(value) == want
 	return err
 }

@@ -10,12 +10,25 @@ import (
 // before is the file's text up to the change, or "" if that is not known.
 func cosmetic(file, before string, change Change) bool {
 	s := syntaxOf(file)
+	known := before != ""
+	before = s.context(before)
 	old, fresh := s.essence(before+change.Old), s.essence(before+change.New)
-	if before == "" && strings.IndexAny(change.Old, " \t\r\n") != 0 && strings.IndexAny(change.New, " \t\r\n") != 0 {
+	if !known && strings.IndexAny(change.Old, " \t\r\n") != 0 && strings.IndexAny(change.New, " \t\r\n") != 0 {
 		// The fragment starts somewhere in a line, whose indentation it does not show.
 		old, fresh = bytes.TrimSpace(old), bytes.TrimSpace(fresh)
 	}
 	return bytes.Equal(old, fresh) || sameImports(change.Old, change.New)
+}
+
+// context returns as much of the text before a change as shows whether it is in a comment: its line, or the open block comment.
+func (s syntax) context(before string) string {
+	start := len(before)
+	if open := strings.LastIndex(before, s.open); s.open != "" && open > strings.LastIndex(before, s.close) {
+		start = open
+	} else if s.indented && strings.Count(before, `"""`)%2 == 1 {
+		start = strings.LastIndex(before, `"""`)
+	}
+	return before[strings.LastIndexByte(before[:start], '\n')+1:]
 }
 
 // essence returns source text without its comments, its layout and the other

@@ -36,7 +36,7 @@ func (l *Log) Since(least Class, enough func(*Fact) bool) (span Span) {
 		matters := f.Role == Edit && f.Class >= least && (satisfied || !temporary.covers(f, l))
 		switch {
 		case span.Edit != nil:
-			if undo.seen++; undo.seen > maxUndoFacts || age > span.Age && !span.Edit.switchesBranch() {
+			if undo.exhausted() || age > span.Age && !span.Edit.switchesBranch() {
 				return span
 			}
 			if undo.meet(f, matters) {
@@ -49,6 +49,9 @@ func (l *Log) Since(least Class, enough func(*Fact) bool) (span Span) {
 				return span
 			}
 			undo = undoing{open: []*Fact{f}, linted: slices.ContainsFunc(span.Facts, func(f *Fact) bool { return f.Passed() && f.Proves(check.Lint|check.Types) })}
+			if !undo.linted && f.Entry.Kind != Command && !l.takesBack(f) {
+				return span
+			}
 		default:
 			span.Facts = append(span.Facts, f)
 			satisfied = satisfied || enough(f)

@@ -10,6 +10,8 @@ import (
 const (
 	// maxUndoFacts is how far back an edit is searched for what explains it away.
 	maxUndoFacts = 40
+	// maxUndoneEdits is how many edits in a row may wait to be taken back, unless a linter approved them.
+	maxUndoneEdits = 4
 	// maxRepairBytes is the most code that an edit may change and still be a linter's small repair.
 	maxRepairBytes = 24
 )
@@ -28,6 +30,28 @@ type undoing struct {
 	linted bool
 	// checked and red say that a check ran, and that one failed, since the fact at hand.
 	checked, red bool
+}
+
+// takesBack reports whether an edit tool's change is the reverse of a recent one. It decodes nothing but edits.
+func (l *Log) takesBack(f *Fact) bool {
+	seen := 0
+	for e := range l.Entries() {
+		if seen > 0 && e.Kind == FileEdit && f.undoes(l.FactsOf(e)[0], false) {
+			return true
+		}
+		if seen > 0 || e == f.Entry {
+			if seen++; seen > maxUndoFacts || e.Turn {
+				break
+			}
+		}
+	}
+	return false
+}
+
+// exhausted counts one more fact, and reports whether the search should end.
+func (u *undoing) exhausted() bool {
+	u.seen++
+	return u.seen > maxUndoFacts || len(u.open) > maxUndoneEdits && !u.linted
 }
 
 // meet takes the next older fact, and reports whether every edit has now been explained.
