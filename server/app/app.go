@@ -51,7 +51,7 @@ func New(c Config) chi.Router {
 	people := &auth.Service{DB: c.DB, Log: c.Log, Options: c.Auth}
 	r := chi.NewRouter()
 	process := metrics.NewProcess(c.DB.Pool)
-	r.Use(observe(c.Log, process), secureHeaders, sameOrigin())
+	r.Use(observe(c.Log, process), secureHeaders, people.SameOrigin)
 	r.NotFound(func(w http.ResponseWriter, _ *http.Request) {
 		reply.Problem(w, http.StatusNotFound, "not_found", "there is nothing at this address")
 	})

@@ -10,7 +10,6 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 
 	"stopgate/server/metrics"
-	"stopgate/server/reply"
 )
 
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; " +
@@ -26,15 +25,6 @@ func secureHeaders(next http.Handler) http.Handler {
 		h.Set("Cache-Control", "no-store")
 		next.ServeHTTP(w, r)
 	})
-}
-
-// sameOrigin refuses a change that another site's page asks a browser to make.
-func sameOrigin() func(http.Handler) http.Handler {
-	protection := http.NewCrossOriginProtection()
-	protection.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		reply.Problem(w, http.StatusForbidden, "cross_origin", "the request came from another site")
-	}))
-	return protection.Handler
 }
 
 // observe counts and logs each request by its route's pattern, and never by
