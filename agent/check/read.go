@@ -41,6 +41,9 @@ func Read(command, dir string, opts Options) []Step {
 // command returns the step's simple command.
 func (s *Step) command() *shell.Command { return &s.line[s.at] }
 
+// Line returns the commands of the step's whole line and the position of its own, or nil if the line could not be read.
+func (s *Step) Line() (line []shell.Command, at int) { return s.line, s.at }
+
 // settle applies what holds whichever program the step runs.
 func (s *Step) settle(c *shell.Command) {
 	switch {

@@ -13,8 +13,13 @@ func (r *reader) call(call *syntax.CallExpr, in scope) Set {
 	if len(call.Args) == 0 {
 		return r.assign(call.Assigns, in)
 	}
+	if len(call.Assigns) > 0 {
+		defer func(outer *binding) { r.env = outer }(r.env)
+	}
 	for _, assign := range call.Assigns {
-		r.word(assign.Value, in)
+		if value := r.word(assign.Value, in); assign.Name != nil {
+			r.env = &binding{assign.Name.Value, value, r.env}
+		}
 	}
 	words := r.words(call.Args, in)
 	if len(words) == 0 {
@@ -44,6 +49,11 @@ func (r *reader) run(words []string, text string, in scope) Set {
 			in.remote, in.outerText = true, text
 		}
 		return r.subshell(func() Set {
+			for _, word := range words[:max(0, len(words)-len(inner.words))] {
+				if name, value, _ := strings.Cut(word, "="); isAssignment(word) {
+					r.env = &binding{name, value, r.env}
+				}
+			}
 			if inner.dir != "" {
 				r.dir = Resolve(r.dir, inner.dir)
 			}
@@ -181,6 +191,7 @@ func (r *reader) add(words []string, text string, in scope) Set {
 		Input: in.input, InputFile: in.inputFile, Stdout: in.stdout, Stderr: in.stderr,
 		Needs: in.needs.Union(r.fatal), Unless: in.unless, Reports: r.reported,
 		Conditional: in.conditional, Background: in.background, Fed: in.fed, MoreArgs: in.moreArgs, Remote: in.remote,
+		Negated: in.negated, Condition: in.condition, env: r.env,
 	})
 	r.reported = Set{}
 	return Set{}.With(len(r.commands) - 1)

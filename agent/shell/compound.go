@@ -58,7 +58,7 @@ func (r *reader) connect(start, middle int) {
 }
 
 func (r *reader) condition(stmts []*syntax.Stmt, in scope) Set {
-	in.tested = true
+	in.tested, in.condition = true, true
 	return r.list(stmts, in)
 }
 

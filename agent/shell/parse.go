@@ -43,6 +43,7 @@ type reader struct {
 type state struct {
 	dir, previousDir  string
 	variables         []variable // the latest entry for a name wins
+	env               *binding
 	arguments         []string
 	errexit, pipefail bool
 }
@@ -61,6 +62,7 @@ type scope struct {
 	depth            int
 
 	conditional, background, fed, moreArgs, remote bool
+	negated, condition                             bool
 	tested                                         bool // set -e does not apply
 }
 
@@ -166,6 +168,7 @@ func (r *reader) statement(stmt *syntax.Stmt, in scope) Set {
 		return Set{}
 	}
 	in.background = in.background || stmt.Background || stmt.Disown
+	in.negated = in.negated || stmt.Negated
 	in.tested = in.tested || stmt.Negated || stmt.Background
 	for _, redirect := range stmt.Redirs {
 		r.redirect(redirect, &in)

@@ -67,6 +67,26 @@ type Command struct {
 	// Remote says that the command runs in a container or on another host, so
 	// its paths are not this machine's.
 	Remote bool
+	// Negated says that a "!" turns its status round, and Condition that an "if" or a loop tests it.
+	Negated, Condition bool
+
+	env *binding
+}
+
+// A binding is a variable that the line set, and those that it set before.
+type binding struct {
+	name, value string
+	earlier     *binding
+}
+
+// Getenv returns the value that the line gives a variable, in front of the command or earlier on.
+func (c *Command) Getenv(name string) (value string, set bool) {
+	for b := c.env; b != nil; b = b.earlier {
+		if b.name == name {
+			return b.value, true
+		}
+	}
+	return "", false
 }
 
 // Name returns the program's name without its directory or a Windows suffix.

@@ -26,7 +26,7 @@ func (r *reader) set(name, value string) {
 		return
 	}
 	r.variables = append(r.variables, variable{name, value, r.reported})
-	r.reported = Set{}
+	r.reported, r.env = Set{}, &binding{name, value, r.env}
 }
 
 // assign sets variables. Its status is that of the last command substitution.
