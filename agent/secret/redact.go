@@ -1,4 +1,3 @@
-// Package secret finds credentials in text.
 package secret
 
 import "strings"
@@ -7,12 +6,24 @@ import "strings"
 const Mask = "[redacted]"
 
 // Redact masks whatever may be a credential in a command or a sentence. It errs
-// towards masking: values of names such as "token", passwords in URLs, and any
+// towards masking: beside what [Find] finds, values of names such as "token", passwords in URLs, and any
 // long run of mixed letters and digits.
 func Redact(text string) string {
-	if i := strings.Index(text, "-----BEGIN "); i >= 0 {
+	if i := strings.Index(text, pemBegin); i >= 0 {
 		return Redact(text[:i]) + Mask
 	}
+	var out strings.Builder
+	from := 0
+	for _, key := range Find(text) {
+		if key.Offset >= from {
+			out.WriteString(text[from:key.Offset] + Mask)
+			from = key.Offset + len(key.Value)
+		}
+	}
+	return redactWords(out.String() + text[from:])
+}
+
+func redactWords(text string) string {
 	var out strings.Builder
 	// named says that the last word announced a credential.
 	named := false
