@@ -1,41 +1,55 @@
 package claude
 
 import (
+	"strings"
+
 	"github.com/go-faster/jx"
 
 	"stopgate/agent/evidence"
+	"stopgate/agent/shell"
 )
+
+// tools names the client's tools by what they do.
+var tools = [...]struct {
+	kind  evidence.Kind
+	names string
+}{
+	{evidence.Command, "Bash PowerShell"},
+	{evidence.FileEdit, "Edit MultiEdit NotebookEdit"},
+	{evidence.FileWrite, "Write"},
+	{evidence.FileRead, "Read NotebookRead"},
+	{evidence.Search, "Grep Glob LS LSP"},
+	{evidence.Delegation, "Agent Task Workflow"},
+	{evidence.Report, "TaskOutput BashOutput AgentOutputTool TaskStop KillShell KillBash"},
+	{evidence.Question, "AskUserQuestion"},
+	{evidence.PlanExit, "ExitPlanMode"},
+	{evidence.Todo, "TodoWrite TaskCreate TaskUpdate"},
+}
 
 // toolKind says what one of the client's tools does.
 func toolKind(name string) evidence.Kind {
-	switch name {
-	case "Bash", "PowerShell":
-		return evidence.Command
-	case "Edit", "MultiEdit", "NotebookEdit":
-		return evidence.FileEdit
-	case "Write":
-		return evidence.FileWrite
-	case "Read", "NotebookRead":
-		return evidence.FileRead
-	case "Grep", "Glob", "LS", "LSP":
-		return evidence.Search
-	case "Agent", "Task", "Workflow":
-		return evidence.Delegation
-	case "TaskOutput", "BashOutput", "AgentOutputTool", "TaskStop", "KillShell", "KillBash":
-		return evidence.Report
-	case "AskUserQuestion":
-		return evidence.Question
-	case "ExitPlanMode":
-		return evidence.PlanExit
-	case "TodoWrite", "TaskCreate", "TaskUpdate":
-		return evidence.Todo
+	for i := range tools {
+		if shell.OneOf(name, tools[i].names) {
+			return tools[i].kind
+		}
 	}
 	return evidence.Tool
 }
 
+// ToolPatterns returns the names by which a hook's matcher picks the tools of a kind.
+// Of the tools that the client does not define, those are the ones of MCP servers.
+func ToolPatterns(kind evidence.Kind) []string {
+	for i := range tools {
+		if tools[i].kind == kind {
+			return strings.Fields(tools[i].names)
+		}
+	}
+	return []string{"mcp__.*"}
+}
+
 // readCall decodes a tool's input, which has the same form in a transcript and in a payload.
 func readCall(id, tool, dir string, input []byte) *evidence.Call {
-	c := callReader{Call: evidence.Call{ID: id, Tool: tool, Dir: dir, PowerShell: tool == "PowerShell"}}
+	c := callReader{Call: evidence.Call{ID: id, Tool: tool, Dir: dir, PowerShell: tool == "PowerShell"}, size: len(input)}
 	kind := toolKind(tool)
 	if len(input) > 0 {
 		_ = fields(jx.DecodeBytes(input), c.field) // The caller has validated the JSON.
@@ -57,6 +71,8 @@ type callReader struct {
 	evidence.Call
 	change evidence.Change
 	todo   evidence.TodoItem
+	// size is that of the encoded input.
+	size int
 }
 
 func (c *callReader) field(d *jx.Decoder, key []byte) error {
@@ -67,10 +83,14 @@ func (c *callReader) field(d *jx.Decoder, key []byte) error {
 		return readString(d, &c.Path)
 	case "old_string":
 		return readString(d, &c.change.Old)
-	case "new_string", "new_source", "content":
+	case "content":
+		return readLongString(d, &c.change.New, c.size)
+	case "new_string", "new_source":
 		return readString(d, &c.change.New)
 	case "subagent_type":
 		return readString(d, &c.Helper)
+	case "task_id":
+		return readString(d, &c.Task)
 	case "run_in_background":
 		return readBool(d, &c.Background)
 	case "subject":

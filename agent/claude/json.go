@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"unsafe"
 
 	"github.com/go-faster/jx"
 )
@@ -35,6 +36,17 @@ func readString(d *jx.Decoder, into *string) (err error) {
 		return d.Skip()
 	}
 	*into, err = d.Str()
+	return err
+}
+
+// readLongString is readString for a whole file's text, of at most the given size.
+// It allocates once, where growing and copying would touch five times the memory.
+func readLongString(d *jx.Decoder, into *string, size int) error {
+	if d.Next() != jx.String {
+		return d.Skip()
+	}
+	text, err := d.StrAppend(make([]byte, 0, size))
+	*into = unsafe.String(unsafe.SliceData(text), len(text)) //nolint:gosec // Nothing else holds the bytes.
 	return err
 }
 

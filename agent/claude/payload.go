@@ -24,7 +24,7 @@ var ErrUnknownEvent = errors.New("unknown hook event")
 
 // ReadPayload reads a hook's input. With an error it still returns what it could make out.
 func ReadPayload(stdin io.Reader) (evidence.Trigger, error) {
-	data, err := io.ReadAll(io.LimitReader(stdin, MaxPayloadBytes+1))
+	data, err := readAll(stdin)
 	if err != nil {
 		return evidence.Trigger{}, fmt.Errorf("read the payload: %w", err)
 	}
@@ -51,6 +51,23 @@ func ReadPayload(stdin io.Reader) (evidence.Trigger, error) {
 		p.Entry = &evidence.Entry{Kind: toolKind(p.tool), Helper: p.Helper != "", Answered: p.Event == evidence.PostToolUse, Body: &p}
 	}
 	return p.Trigger, nil
+}
+
+// readAll reads up to one byte past the limit. Its buffer grows in few, long
+// steps, because only the memory that is touched costs time, and each copy touches more.
+func readAll(r io.Reader) ([]byte, error) {
+	var data []byte
+	for _, size := range [...]int{8 << 10, 2 << 20, MaxPayloadBytes + 1} {
+		grown := make([]byte, size)
+		have := copy(grown, data)
+		n, err := io.ReadFull(r, grown[have:])
+		if data = grown[:have+n]; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
 }
 
 // attended reports whether a person is at the screen. Older clients tell only how they were started.

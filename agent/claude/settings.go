@@ -35,6 +35,9 @@ type CommandHook struct {
 	Args []string `json:"args,omitempty"`
 	// Timeout is in seconds.
 	Timeout float64 `json:"timeout,omitempty"`
+	// Async hooks cannot block, and If narrows a hook to some calls.
+	Async bool   `json:"async,omitempty"`
+	If    string `json:"if,omitempty"`
 }
 
 // Settings is the text of a settings file. Its edits change no byte but their own.
@@ -68,6 +71,52 @@ func (s *Settings) Text() []byte { return s.text }
 func (s *Settings) DisablesHooks() (disabled, set bool) {
 	at, set := s.text.find("disableAllHooks")
 	return set && string(s.text.value(at)) == "true", set
+}
+
+// EnabledPlugins lists the plugins that the file turns on, as "name@marketplace".
+func (s *Settings) EnabledPlugins() (names []string) {
+	if plugins, found := s.text.find("enabledPlugins"); found {
+		for _, plugin := range s.text.children(plugins, '{') {
+			if string(s.text.value(plugin)) == "true" {
+				names = append(names, plugin.key)
+			}
+		}
+	}
+	return names
+}
+
+// PlanMode is the encoded default mode that starts every session in plan mode.
+const PlanMode = `"plan"`
+
+// DefaultMode returns the permission mode in which sessions start, as it is encoded, or "".
+func (s *Settings) DefaultMode() string {
+	if at, found := s.text.find("permissions", "defaultMode"); found {
+		return string(s.text.value(at))
+	}
+	return ""
+}
+
+// SetDefaultMode sets that mode to an encoded value.
+func (s *Settings) SetDefaultMode(mode string) error {
+	permissions, err := s.container(s.text.root(), "permissions", "{}")
+	if err != nil {
+		return err
+	}
+	if at, found := s.text.member(permissions, "defaultMode"); found {
+		s.text.splice(at.start, at.end, mode)
+	} else {
+		s.text.add(permissions, "defaultMode", []byte(mode), s.layout)
+	}
+	return nil
+}
+
+// RemoveDefaultMode takes that mode out, and "permissions" with it unless that holds more or was vacant before.
+func (s *Settings) RemoveDefaultMode(before Vacancies) {
+	permissions, _ := s.text.find("permissions")
+	if at, found := s.text.find("permissions", "defaultMode"); found {
+		s.text.remove(permissions, at)
+		s.prune(before["permissions"], "permissions")
+	}
 }
 
 // placedHook is a hook and the values that enclose it.
@@ -169,7 +218,7 @@ func (s *Settings) RemoveHooks(match func(CommandHook) bool) {
 }
 
 // Vacancies holds the text of those places for hooks that are there but empty:
-// the whole file's object (under "."), "hooks", and each event's list.
+// the whole file's object (under "."), "hooks", each event's list, and "permissions".
 type Vacancies map[string]string
 
 // Vacancies returns what [Settings.Prune] needs to know of the file before hooks are added to it.
@@ -178,6 +227,9 @@ func (s *Settings) Vacancies() Vacancies {
 	places[0].key = "."
 	if events, found := s.text.find("hooks"); found {
 		places = append(append(places, events), s.text.children(events, '{')...)
+	}
+	if permissions, found := s.text.find("permissions"); found {
+		places = append(places, permissions)
 	}
 	vacancies := Vacancies{}
 	for _, at := range places {
@@ -213,5 +265,5 @@ func (s *Settings) prune(before string, keys ...string) {
 // Equal reports whether two hooks are the same registration.
 func (h CommandHook) Equal(other CommandHook) bool {
 	return h.Event == other.Event && h.Matcher == other.Matcher && h.Command == other.Command &&
-		h.Timeout == other.Timeout && slices.Equal(h.Args, other.Args)
+		h.Timeout == other.Timeout && h.Async == other.Async && h.If == other.If && slices.Equal(h.Args, other.Args)
 }

@@ -107,7 +107,9 @@ type Call struct {
 	Text, Path string
 	Changes    []Change
 	// Helper is the kind of subagent.
-	Helper     string
+	Helper string
+	// Task is the id of the background work that the call is about.
+	Task       string
 	Background bool
 	PowerShell bool
 	Questions  []Box
