@@ -23,9 +23,10 @@ var (
 		"agent/worktree",
 		"agent/evidence",
 		"agent/plan agent/claude",
+		"agent/guard",
 		"agent/rule agent/session agent/usage",
-		"agent/engine agent/shipper",
-		"agent/hook agent/replay agent/install",
+		"agent/engine agent/shipper agent/install agent/handoff",
+		"agent/hook agent/replay",
 		"agent/cli",
 	}
 	serverRows = []string{

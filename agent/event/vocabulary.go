@@ -78,6 +78,7 @@ const (
 	FaultPaused     Code = "paused"    // a person paused the gate or turned it off
 	FaultPlan       Code = "plan"      // a plan could not be read
 	FaultAuditor    Code = "auditor"   // the plan auditor gave no answer
+	FaultGuard      Code = "guard"     // a guard could not read what a tool call would do
 )
 
 // The kinds of tampering.

@@ -1,0 +1,88 @@
+package guard
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"stopgate/agent/claude"
+	"stopgate/agent/evidence"
+)
+
+// sorts holds a function to the texts, separated by "¦" or line ends, that it must object to and those that it must pass.
+func sorts(t *testing.T, objects func(string) bool, bad, good string) {
+	t.Helper()
+	for want, texts := range map[bool]string{true: bad, false: good} {
+		for text := range strings.FieldsFuncSeq(texts, func(r rune) bool { return r == '¦' || r == '\n' }) {
+			if text = strings.ReplaceAll(strings.TrimSpace(text), "⏎", "\n"); text != "" && objects(text) != want {
+				t.Errorf("%q: objected %v, want %v", text, !want, want)
+			}
+		}
+	}
+}
+
+func TestTitlesAreInTheUsersWords(t *testing.T) {
+	sorts(t, func(title string) bool { word, _ := codeWord(title); return word != "" }, `
+		Edit cache.go ¦ README.md ¦ Use .env ¦ Drop .gitignore ¦ In src/auth ¦ Move to docs/ ¦ Dockerfile ¦ Keep index.js (Recommended)
+		Use --force ¦ Pass -v ¦ (--dry-run) ¦ Call flushAll() ¦ flush() ¦ max_size ¦ MAX_SIZE ¦ useState ¦ UserService ¦ std::vector
+		os.Exit ¦ $HOME ¦ `+"Use `cache`", `
+		Keep it ¦ Node.js ¦ Next.js app ¦ GitHub ¦ PostgreSQL ¦ TypeScript ¦ iOS and macOS ¦ iPhone ¦ gRPC ¦ CI/CD ¦ Read/write ¦ .NET
+		Yes (Recommended) ¦ File(s) ¦ Version 2.1 ¦ Opt-in - later ¦ $5 a month ¦ -5 degrees ¦ e.g. daily ¦ example.com ¦ OAuth ¦ WebSockets ¦ Wait... ¦ 保留`)
+}
+
+func TestPointers(t *testing.T) {
+	sorts(t, func(text string) bool { return pointers(text, false) != nil }, `
+		Does the restatement above match? ¦ Which of those listed above? ¦ Is the plan in my reply right? ¦ Which of the above?
+		As described above, it is slow. ¦ See above. ¦ Is the above summary right? ¦ Is the plan above a good fit? ¦ Is the summary below right?
+		Use the design from my previous message? ¦ As I said earlier, it is slow. ¦ Keep the aforementioned cache? ¦ Do the steps above work?
+		Given the options (shown above), which? ¦ IS THE SUMMARY ABOVE RIGHT?`, `
+		Keep the limit above 10 MB? ¦ Is the table above complete? ¦ Is all in the above table? ¦ Shall I explain it in my next reply?
+		I’ll list them in my reply. Go on? ¦ Above all, is it fast? ¦ Put the summary above the chart? ¦ Should errors be shown above the form?
+		Support version 3 and above? ¦ Is the layer above to retry? ¦ Which of the options below? ¦ Flag items above budget?
+		Should the text above it be bold? ¦ Should we ban "see above" in docs? ¦ Keep the above-average ones? ¦ Were they written before the move?`)
+	sorts(t, func(text string) bool { return pointers(text, true) != nil },
+		`Same as above. ¦ Like the option above, but slower. ¦ Same as the previous option. ¦ Unlike that, it does what the plan in my reply says.`,
+		`Unlike the option above, it is free. ¦ Unlike the shared cache approach above, it is free. ¦ None of the above ¦ Faster than the option above.`)
+}
+
+func TestSentences(t *testing.T) {
+	for text, want := range map[string]int{
+		"": 0, "It is quick": 1, "One. Two! Three? Four. Five": 5, "It costs 1.5 days, e.g. a Monday. See a.go vs. b.go.": 2,
+		"Logs, etc. are kept. So are tests, etc. Then it ends.": 3, "- fast\r\n- cheap\n": 2, `They say "no." Then stop.`: 2, "很快。很便宜。": 2, "1. Fast. 2. Cheap.": 2, "... . .": 0,
+	} {
+		if got := countSentences(text); got != want {
+			t.Errorf("%q has %d sentences, want %d", text, got, want)
+		}
+	}
+}
+
+func TestEveryFaultOfABoxIsListed(t *testing.T) {
+	box := evidence.Box{Header: "a.go", Text: "Is the summary above right?", Options: []evidence.Option{
+		{Label: "Use --force", Description: "Quick. See above."}, {Label: "No", Description: "One. Two. Three."},
+	}}
+	if got := BoxFaults([]evidence.Box{box, box}, 3); len(got) != 10 {
+		t.Errorf("got %d faults, want five for each box:\n%s", len(got), strings.Join(got, "\n"))
+	}
+}
+
+func TestTheMethodFitsAndItsPlanIsSealed(t *testing.T) {
+	text := Method(7)
+	if n := utf8.RuneCountInString(text); n >= claude.MaxContextRunes || len(Reminder) > n/4 || !strings.Contains(text, "at least 7 sentences") {
+		t.Errorf("the method has %d characters, and the reminder %d", n, len(Reminder))
+	}
+	_, example, _ := strings.Cut(text, "```markdown\n")
+	example, _, _ = strings.Cut(example, "```")
+	if faults := planFaults(t, example); faults != "" {
+		t.Errorf("the method's own example is refused:\n%s", faults)
+	}
+}
+
+func FuzzBox(f *testing.F) {
+	f.Add("Is the “plan” above (e.g. a.go) right?\" Use --x. 很快。")
+	f.Fuzz(func(t *testing.T, text string) {
+		box := evidence.Box{Header: text, Text: text, Options: []evidence.Option{{Label: text, Description: text}}}
+		if len(BoxFaults([]evidence.Box{box}, len(text)+1)) == 0 {
+			t.Errorf("%q has more sentences than bytes", text)
+		}
+	})
+}
