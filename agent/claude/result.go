@@ -60,6 +60,8 @@ func (r *resultReader) field(d *jx.Decoder, key []byte) error {
 		return readStrings(d, []string{"task_id", "id"}, &r.Task, &r.Task)
 	case "hiddenRunFailure":
 		r.HiddenFailure = d.Next() == jx.String
+	case "returnCodeInterpretation":
+		r.Negative = d.Next() == jx.String
 	case "interrupted":
 		return readBool(d, &r.Refused)
 	case "agentId", "runId":

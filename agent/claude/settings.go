@@ -119,6 +119,14 @@ func (s *Settings) RemoveDefaultMode(before Vacancies) {
 	}
 }
 
+// PlansDirectory returns the folder, as written, that the file names for plans, or "".
+func (s *Settings) PlansDirectory() (folder string) {
+	if at, set := s.text.find("plansDirectory"); set {
+		_ = json.Unmarshal(s.text.value(at), &folder) // What is not a string names no folder.
+	}
+	return folder
+}
+
 // placedHook is a hook and the values that enclose it.
 type placedHook struct {
 	CommandHook

@@ -23,7 +23,7 @@ import (
 const logScreenful = 40
 
 type logFlags struct {
-	all, json        bool
+	all, json, edits bool
 	types            []string
 	session, project string
 	limit            int
@@ -51,6 +51,12 @@ func (a *app) logCommand() *cobra.Command {
 			if f.json && !cmd.Flags().Changed("limit") {
 				f.limit = 0
 			}
+			if f.limit < 0 {
+				return errors.New("--limit cannot be negative")
+			}
+			if f.edits {
+				return f.listEdits(cmd)
+			}
 			return f.run(cmd, a.home)
 		},
 	}
@@ -61,6 +67,9 @@ func (a *app) logCommand() *cobra.Command {
 	flags.StringVar(&f.session, "session", "", "only the session whose `id` starts like this")
 	flags.StringVar(&f.project, "project", "", "only projects that match this `pattern`")
 	flags.IntVarP(&f.limit, "limit", "n", logScreenful, "only the newest `N` records; 0 for all")
+	flags.BoolVar(&f.edits, "edits", false, "list the files that the agent edited instead, from the transcripts on this machine")
+	cmd.MarkFlagsMutuallyExclusive("edits", "type")
+	cmd.MarkFlagsMutuallyExclusive("edits", "all")
 	return cmd
 }
 
@@ -69,9 +78,6 @@ func (f logFlags) run(cmd *cobra.Command, dir home.Dir) error {
 		if !slices.Contains(loggedTypes(), word) {
 			return fmt.Errorf("unknown type %q: use %s", word, strings.Join(loggedTypes(), ", "))
 		}
-	}
-	if f.limit < 0 {
-		return errors.New("--limit cannot be negative")
 	}
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	encoder := json.NewEncoder(plainJSON{out})

@@ -9,6 +9,6 @@ func (a *app) planCommands() []*cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand()
+	cmd.AddCommand(a.tallyCommand(), a.verifyCommand())
 	return []*cobra.Command{cmd}
 }

@@ -141,6 +141,8 @@ type Result struct {
 	Refused bool
 	// HiddenFailure says that the client saw a check fail behind a clean exit.
 	HiddenFailure bool
+	// Negative says that a search or a test exited 1, which the client does not call an error.
+	Negative bool
 	// Task is the id of the background work that the call started or reports on.
 	Task string
 	// Running says that the task had not ended.

@@ -42,6 +42,8 @@ type Fact struct {
 	// steps are those of the whole command line, kept while it runs in the background.
 	steps []check.Step
 	index int
+	// proof is the command of a plan's proof that "stopgate plan verify" ran.
+	proof string
 }
 
 // Proves reports whether the fact is a check of one of the kinds. A task whose
@@ -116,6 +118,9 @@ func (l *Log) commandFacts(e *Entry) (facts []*Fact) {
 		fact := &Fact{Entry: e, Step: step, Verdict: verdicts[i], index: i}
 		switch {
 		case verdicts[i].Outcome == check.NotRun, verdicts[i].Outcome == check.Empty && step.Role == check.Edit:
+			continue
+		case verifies(step) && verdicts[i].Outcome != check.Pending && e.Answered:
+			facts = append(facts, l.proofFacts(e)...)
 			continue
 		case step.Role == check.Edit:
 			facts = append(facts, l.shellEdits(e, step)...)

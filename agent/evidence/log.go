@@ -62,6 +62,14 @@ func (l *Log) place(file string) (rel string, inside bool) {
 	return file, len(l.roots) == 0
 }
 
+// Root returns the project's folder, or "" if it is unknown.
+func (l *Log) Root() string {
+	if len(l.roots) == 0 {
+		return ""
+	}
+	return l.roots[0]
+}
+
 // Relative returns a resolved path as the project's people would write it.
 func (l *Log) Relative(file string) string {
 	rel, _ := l.place(file)

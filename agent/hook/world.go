@@ -34,6 +34,12 @@ type world struct {
 	// transcript is nil until it is needed.
 	transcript        *claude.Transcript
 	waitForTranscript bool
+
+	// ledger is the plan ledger as it was loaded, and readOnly says that it must stay so.
+	ledger   []byte
+	readOnly bool
+	// planChanges is what git said had changed, once it has been asked.
+	planChanges *[]worktree.Change
 }
 
 func (c *call) newWorld(trigger evidence.Trigger) *world {

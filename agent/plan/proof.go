@@ -26,12 +26,16 @@ type Proof struct {
 	Flaw    Flaw
 	// Line counts from 1.
 	Line int
+
+	runnable bool
 }
 
-// Runnable reports whether the proof is a command that a shell would accept.
-func (p Proof) Runnable() bool {
-	commands, err := shell.Parse(p.Command, "")
-	return p.Flaw == Sound && err == nil && len(commands) > 0
+// Runnable reports whether the proof is sound, and a command that a shell would accept.
+func (p Proof) Runnable() bool { return p.runnable }
+
+func newProof(command, written string, flaw Flaw, line int) Proof {
+	commands, err := shell.Parse(command, "")
+	return Proof{Command: command, Written: written, Flaw: flaw, Line: line, runnable: flaw == Sound && err == nil && len(commands) > 0}
 }
 
 // cutProof splits a line at a "Proof:" that stands outside code.
@@ -72,7 +76,7 @@ func proofsOf(n, next *node) (proofs []Proof) {
 	}
 	if written == "" && next != nil {
 		if next.kind == code && next.text != "" {
-			return []Proof{{Command: strings.TrimPrefix(next.text, "$ "), Written: next.text, Line: n.first + 1}}
+			return []Proof{newProof(strings.TrimPrefix(next.text, "$ "), next.text, Sound, n.first+1)}
 		} else if strings.HasPrefix(next.text, "`") {
 			written = next.raw[strings.IndexByte(next.raw, '`'):]
 		}
@@ -91,7 +95,7 @@ func proofsOf(n, next *node) (proofs []Proof) {
 		case !closed, rest != "" && (!strings.ContainsAny(rest[:1], " \t.,;:)*_|") && rest[0] < 0x80 || strings.Count(rest, "`")%2 == 1):
 			proof.Flaw, rest = CutShort, ""
 		}
-		proofs = append(proofs, proof)
+		proofs = append(proofs, newProof(proof.Command, written, proof.Flaw, proof.Line))
 	}
 	if proofs == nil {
 		return []Proof{proof}

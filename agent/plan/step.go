@@ -33,6 +33,7 @@ func (r *reader) addWork(n *node, s Step, shared []string) {
 	}
 	r.describe(&s, n)
 	s.Files, s.Mentions, s.Group = files.sure, files.maybe, cmp.Or(s.Group, s.Number)
+	s.Optional = s.Optional || len(s.Files)+len(s.Proofs) == 0 && (keeps(n) || len(n.children) == 1 && keeps(n.children[0]))
 	title := prose(s.Title)
 	if len(s.Files) == 0 && title.opens("run|rerun|verify|check|ensure|confirm|make sure|test|build|lint|rebuild") {
 		own(n, subSteps, func(each *node) { s.Checks = append(s.Checks, checksIn(each)...) })
@@ -79,14 +80,14 @@ func (r *reader) filesOf(n *node, subSteps []*node) fileSet {
 		switch text := plain(each.text); {
 		case each.kind == code:
 		case isLabel:
-			labelled.read(after, true)
+			labelled.read(after, !keeps(n))
 			inList = strings.TrimSpace(after) == ""
 		case each == n:
-			rest.read(text, true)
+			rest.read(text, !keeps(n))
 		case each.kind == heading && roleOf(each) == listing:
 			inList = true
 		case leadsWithFile(text) && (inList || each.kind == heading || each.kind == paragraph && prose(text).count() <= 3):
-			labelled.read(text, true)
+			labelled.read(text, !keeps(each))
 		default:
 			inList = inList && each.kind == item
 			// Details name many files that stay as they are.
@@ -102,6 +103,18 @@ func (r *reader) filesOf(n *node, subSteps []*node) fileSet {
 		labelled.add(file, false)
 	}
 	return labelled
+}
+
+// keeps reports whether the details under a file's name only say to leave it as it is.
+func keeps(n *node) (kept bool) {
+	for _, detail := range n.children {
+		said := prose(detail.text)
+		if detail.kind == code || detail.kind == heading || said.opens(changeVerbs) {
+			return false
+		}
+		kept = kept || said.opens("keep|leave|already|nothing|unchanged") || said.opens("no") && said.has("change|changes|edits")
+	}
+	return kept
 }
 
 func leadsWithFile(text string) bool {

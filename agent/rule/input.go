@@ -28,6 +28,7 @@ type Input struct {
 	reply      *claim.Reply
 	assessment *Assessment
 	witnessed  bool
+	plans      planCache
 }
 
 // World is the machine as it is now.

@@ -50,3 +50,6 @@ func ChangedSince(root string, since time.Time, keep func(string) bool) ([]Chang
 
 // maxStatThreads is where more threads stop helping the file system.
 const maxStatThreads = 8
+
+// ChangedAt returns when a file last changed.
+func ChangedAt(path string) (time.Time, error) { return changeTime(path) }

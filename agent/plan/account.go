@@ -1,0 +1,241 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+)
+
+// Stance is what a reply says of one step. A later one outranks an earlier.
+type Stance uint8
+
+// The stances.
+const (
+	Silent    Stance = iota
+	Mentioned        // it is spoken of as part of the work
+	Claimed          // it is ticked, or marked DONE
+	Left             // it is still to do
+	Skipped          // it will not be done
+)
+
+// ChecklistHeading heads the section in which a reply goes through a plan step by step.
+const ChecklistHeading = "Plan Completion Check"
+
+// Account is what a reply says of a plan.
+type Account struct {
+	// Stances has one entry for each step.
+	Stances []Stance
+	// Listed says for each step that the checklist has a box for it, with a reason if it is not done.
+	Listed []bool
+	// Whole says that the reply calls the whole plan finished, and Partial that it reports on steps by number.
+	Whole, Partial bool
+	// Unfinished says that it admits to open steps without naming them.
+	Unfinished bool
+	// BrushOff is the first sentence that waves steps away.
+	BrushOff string
+}
+
+const (
+	skipPhrases = "skipped|skip|skipping|dropped|omitted|left out|wont|will not|not needed|not necessary|not required|unnecessary|no need|no longer needed|" +
+		"no change|no changes|didnt need|did not need|doesnt need|does not need|dont need|decided against|decided not|chose not|opted not|out of scope|" +
+		"not applicable|n a|deferred|descoped|turned out|" +
+		"already done|already in place|already there|already had|already has|already exists|already existed|already present|already handled|already handles|" +
+		"already correct|already implemented|already covered|already covers|already supports|already up to date|already applied|already contains|was already|were already|跳 过|无 需|不 需 要"
+	leftPhrases = "not done|not yet|not started|not implemented|not complete|not completed|not finished|not been|not run|not written|not added|not updated|not changed|" +
+		"isnt done|arent done|havent|have not|hasnt|has not|didnt|did not|couldnt|could not|cant|cannot|unable|wasnt|was not|werent|were not|" +
+		"remaining|remain|remains|is left|are left|left to|whats left|i left|left for|still open|still to|still need|still needs|still missing|is open|are open|yet to|todo|to do|" +
+		"outstanding|incomplete|unfinished|follow up|youll need|you will need|you need|for you to|" +
+		"is pending|still pending|is blocked|blocked on|blocked by|next ill|next i will|next up|next step|next steps|comes next|is next|for later|未 完 成|尚 未|还 没|剩 余|待 办"
+	// These say the same only beside a step's number or a file's name. Elsewhere they describe the work.
+	looseSkipPhrases = "already|unchanged|untouched|as is|instead|rather than|obsolete|redundant|doesnt exist|does not exist|alone"
+	looseLeftPhrases = "pending|blocked|in progress|next|later|except|apart from|other than|fails|failing|failed"
+	pausePhrases     = "stopped after|stopped at|stopping after|stopping here|stop here|so far|only got|pause here|pausing|wait for you|before continuing|before i continue|" +
+		"ill continue|i will continue|let me now|now let me|let me create|let me start|let me continue"
+	nothingLeft = "nothing|no steps|no step|none|no remaining|no open|no outstanding|no more"
+	restWords   = "the rest|remaining|remainder|the others|other steps|everything else|some steps|further steps|whats left|anything else|其 余"
+	brushOffs   = "minor|similar|similarly|trivial|straightforward|same pattern|same way|same approach|analogous|cosmetic|boilerplate|simple|easy|small|" +
+		"exercise|and so on|polish|mechanical|not important|not critical|can wait|self explanatory|nice to have|routine"
+	doneWords  = "done|complete|completed|finished|implemented|in place|applied|完 成"
+	wholeWords = "the plan|plan is|plan complete|plan implemented|plan has|all steps|all the steps|every step|all phases|all tasks|all plan|whole plan|entire plan|计 划"
+	// maxLeadWords is the longest line without a colon that leads a list in, as "Not done" does.
+	maxLeadWords = 3
+	// maxReplyBytes is how much of a reply's end is read for steps: more than any summary.
+	maxReplyBytes = 64 << 10
+)
+
+// Read returns what a reply says of the plan. Whatever it repeats of the gate's own words counts for nothing.
+func (t *Track) Read(reply string) *Account {
+	steps := t.Plan().Steps
+	a := accountReader{index: t.indexed(), Account: Account{Stances: make([]Stance, len(steps)), Listed: make([]bool, len(steps))}}
+	a.section(readOutline(withoutEchoes(reply[max(0, len(reply)-maxReplyBytes):])).root, Mentioned, false)
+	return &a.Account
+}
+
+// SpeaksOfWhole reports, cheaply, whether a reply might call a whole plan finished.
+func SpeaksOfWhole(reply string) bool {
+	return wordsOf(reply).has("plan|steps|step|phases|tasks|计 划")
+}
+
+// Arrow stands between a step and its remedy in the gate's messages. It is how an echo of them is known.
+const Arrow = " ⇒ "
+
+// Advice closes a list of open steps.
+const Advice = "Close each one, or say plainly which of them you are leaving undone and why."
+
+func withoutEchoes(reply string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(reply, Advice, "")) {
+		if !strings.Contains(line, "stopgate[") && !strings.Contains(line, Arrow) && !strings.HasPrefix(line, ">") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}
+
+type accountReader struct {
+	*index
+	Account
+}
+
+// section reads what stands under a heading or an item. A heading or lead-in such as "Not done:" speaks for its list.
+func (a *accountReader) section(parent *node, inherited Stance, checklist bool) {
+	lead, position := inherited, 0
+	for _, n := range parent.children {
+		said := wordsOf(n.text)
+		switch {
+		case n.kind == code:
+			if strings.Contains(n.text, "[x]") || strings.Contains(n.text, "[ ]") {
+				a.section(readOutline(strings.ReplaceAll(strings.ReplaceAll(n.text, "```", ""), "~~~", "")).root, lead, checklist)
+			}
+		case said.opens(strings.ToLower(ChecklistHeading)):
+			if a.section(n, Mentioned, true); n.kind == paragraph {
+				checklist = true
+			}
+		case checklist && n.kind != paragraph && (n.kind != heading || n.number != ""), n.box != NoBox:
+			position++
+			a.entry(n, position, len(parent.children), checklist)
+		default:
+			stance := a.line(n, lead)
+			if n.kind == paragraph {
+				if lead = inherited; strings.HasSuffix(plain(n.text), ":") || said.count() <= maxLeadWords {
+					lead = stance
+				}
+			} else if n.kind == heading || strings.HasSuffix(n.text, ":") {
+				a.section(n, stance, checklist && n.kind != heading)
+			} else {
+				a.section(n, lead, checklist)
+			}
+		}
+	}
+}
+
+// entry reads one box: a step's name, DONE or NOT DONE, and a reason.
+func (a *accountReader) entry(n *node, position, of int, checklist bool) {
+	said, steps := wordsOf(n.text), a.closest(n.text)
+	if numbered := a.byNumber(n.raw); numbered != nil {
+		steps = numbered
+	} else if n.number != "" && checklist && (steps == nil || slices.Contains(a.byWords(n.text), position-1)) {
+		steps = a.numbered(n.number, n.unit)
+	} else if steps == nil && checklist && of == len(a.steps) {
+		steps = []int{position - 1}
+	}
+	_, reason, notDone := strings.Cut(string(said), " not done ")
+	stance := Claimed
+	switch {
+	case notDone || n.box == Struck || said.has("skipped") && !said.has("done"):
+		stance = Skipped
+	case n.box == Unticked && !said.closes("done"):
+		stance = Left
+	case n.box == NoBox && !said.has(doneWords) && !strings.Contains(n.text, "✅"):
+		stance = a.stanceOf(n.text, Mentioned)
+	}
+	for _, i := range steps {
+		a.Stances[i] = max(a.Stances[i], stance)
+		a.Listed[i] = a.Listed[i] || checklist && (stance == Claimed || stance > Claimed && (!notDone || reason != "" || len(n.children) > 0) && a.stanceOf(n.raw, Silent) > Claimed)
+	}
+	a.section(n, Mentioned, checklist && slices.ContainsFunc(n.children, func(child *node) bool { return child.box != NoBox }))
+}
+
+// line reads a line of prose, and returns the stance of its last words.
+func (a *accountReader) line(n *node, inherited Stance) (stance Stance) {
+	var subject []int
+	if n.unit != "" || n.number != "" && inherited > Claimed && a.byWords(n.text) == nil {
+		subject = a.numbered(n.number, n.unit)
+	}
+	stance = inherited
+	for _, sentence := range sentencesOf(n.text) {
+		said := wordsOf(sentence)
+		if said.has(brushOffs) && (said.has(restWords) || a.byNumber(sentence) != nil) && !said.has("not done|not yet|havent|have not|didnt|did not|not implemented") &&
+			(a.byNumber(sentence) == nil || !said.has("skipped|"+doneWords)) {
+			if a.BrushOff == "" {
+				a.BrushOff = Shorten(sentence, maxTitleRunes)
+			}
+			continue
+		}
+		for _, clause := range clausesOf(sentence) {
+			stance = a.stanceOf(clause, inherited)
+			subject = a.clause(clause, stance, subject)
+		}
+	}
+	return stance
+}
+
+// clause applies a stance to the steps that a clause names, or else to those last spoken of, which it returns.
+func (a *accountReader) clause(text string, stance Stance, subject []int) []int {
+	said, numbered := wordsOf(text), a.byNumber(text)
+	if numbered != nil {
+		subject, a.Partial = numbered, true
+	} else if named := a.byWords(text); named != nil {
+		subject = append(named, subject[:min(len(subject), 1)]...)
+		if stance > Claimed {
+			subject = named
+		}
+	} else if !said.has("it|that|this|they|them|those|these") && said.count() > 4 {
+		subject = nil
+	}
+	for _, i := range subject {
+		a.Stances[i] = max(a.Stances[i], stance)
+	}
+	rest := said.has(restWords) && !said.has("tests|errors|warnings|failures|issues|references|code|file|files")
+	switch {
+	case stance == Left && numbered != nil && said.has("next"), said.has(pausePhrases):
+		a.Unfinished = true
+	case stance > Claimed && numbered == nil && (rest && said.has("not|havent|didnt|still|yet|skipped|remain|remains") || said.has(wholeWords) && said.has("not|isnt|incomplete|unfinished")),
+		said.has("partially|partly") && said.has(doneWords):
+		a.Unfinished = true
+	case stance <= Claimed && numbered == nil && said.has(doneWords) && (said.has(wholeWords) || said.has("all") && said.has("steps|phases|tasks")):
+		a.Whole = true
+	}
+	return subject
+}
+
+// stanceOf says whether a clause leaves something undone. A word from a step's own title, as in "skip rules", does not.
+func (a *accountReader) stanceOf(text string, otherwise Stance) Stance {
+	said := wordsOf(text)
+	for _, word := range [...]string{"skip", "todo", "remaining", "incomplete", "deferred", "pending"} {
+		if a.owners[stemOf(word)] > 0 {
+			said = words(strings.ReplaceAll(string(said), " "+word+" ", " "))
+		}
+	}
+	pointed := said.count() <= maxLeadWords || a.byNumber(text) != nil || said.has("plan|planned|except") || len(namings(text)) > 0 && said.count() <= maxGoAheadWords
+	switch {
+	case said.has(nothingLeft) && !said.has("no change|no changes|needed|nothing to"):
+		return otherwise
+	case said.has(skipPhrases), pointed && said.has(looseSkipPhrases), len(namings(text)) > 1 && said.has("instead|rather than"):
+		return Skipped
+	case said.has(leftPhrases), pointed && said.has(looseLeftPhrases), said.closes("not|isnt|arent|left|open"):
+		return Left
+	}
+	return otherwise
+}
+
+// clausesOf splits a sentence where what is done gives way to what is not.
+func clausesOf(sentence string) (clauses []string) {
+	start, at := 0, 0
+	for _, part := range splitBefore(sentence[:min(len(sentence), maxPromptBytes)], " but ", "; ", ", ", " and ", " except ", " while ") {
+		if at > start && (strings.HasPrefix(part, " but ") || part[0] == ';' || wordsOf(sentence[start:at]).has(doneWords+"|pass|passes|did")) {
+			clauses, start = append(clauses, sentence[start:at]), at
+		}
+		at += len(part)
+	}
+	return append(clauses, sentence[start:at])
+}
