@@ -66,7 +66,6 @@ CREATE TABLE events (
 CREATE INDEX events_by_seq ON events (seq);
 CREATE INDEX events_by_time ON events (time);
 CREATE INDEX events_by_session ON events (session_id);
-CREATE INDEX events_blocked ON events (time, id) WHERE action = 'blocked';
 CREATE INDEX events_by_stop ON events (stop_id) WHERE stop_id IS NOT NULL;
 CREATE INDEX events_rare ON events (type, time) WHERE type IN ('dispute', 'pause', 'tamper', 'fault');
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -18,7 +19,18 @@ import (
 
 func main() { os.Exit(run()) }
 
+const (
+	// softMemoryLimit makes the collector work harder near it, so that a burst of the largest batches stays under 200 MiB.
+	softMemoryLimit = 150 << 20
+	// gcPercent lets it rest below that: ingest makes much garbage and keeps little.
+	gcPercent = 300
+)
+
 func run() int {
+	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+		debug.SetGCPercent(gcPercent)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.

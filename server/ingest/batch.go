@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -84,6 +85,7 @@ func open(body []byte) (parts envelope, err error) {
 func decodeEvents(list []byte, at clocks, batch *store.Batch, ack *event.Ack) error {
 	var one decoder
 	findings := 0
+	batch.Events = make([]store.Event, 0, min(bytes.Count(list, []byte(`"type"`)), event.MaxBatchEvents))
 	return members(list, '[', ']', func(raw []byte) error {
 		index := len(batch.Events) + len(ack.Refused)
 		e, no := one.accept(raw, at)

@@ -3,6 +3,7 @@ package ingest
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"errors"
 	"io"
 	"net/http"
@@ -53,12 +54,14 @@ func inflate(packed []byte) ([]byte, *problem) {
 	if err != nil {
 		return nil, malformed(err)
 	}
-	body, err := io.ReadAll(io.LimitReader(reader, event.MaxBatchBytes+1))
-	if err != nil {
+	// The last four bytes give the size, which is only a hint.
+	size := min(binary.LittleEndian.Uint32(packed[len(packed)-4:]), event.MaxBatchBytes)
+	body := bytes.NewBuffer(make([]byte, 0, size+2*bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(reader, event.MaxBatchBytes+1)); err != nil {
 		return nil, malformed(err)
 	}
-	if len(body) > event.MaxBatchBytes {
+	if body.Len() > event.MaxBatchBytes {
 		return nil, tooLarge
 	}
-	return body, nil
+	return body.Bytes(), nil
 }

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -173,34 +172,4 @@ func TestWholeBatches(t *testing.T) {
 
 func TestHelloNamesTheUser(t *testing.T) {
 	apptest.Start(t).Token("Dev@Example.com", auth.Ship).Get(event.HelloPath).Want(200).Has(`"service":"stopgate"`, `"user":"dev@example.com"`)
-}
-
-// BenchmarkIngest sends full batches from two machines at once, with a stop for every nine requests.
-func BenchmarkIngest(b *testing.B) {
-	a := apptest.Start(b)
-	clients := []*apptest.Client{a.Token("a@example.com", auth.Ship), a.Token("b@example.com", auth.Ship)}
-	bodies := make([]string, b.N)
-	for n := range bodies {
-		events := make([]string, event.MaxBatchEvents)
-		for i := range events {
-			e := apptest.Request(fmt.Sprint(n, "/", i), event.Tokens{Input: 10, Output: 200, CacheRead: 30_000})
-			if i%10 == 0 {
-				e = apptest.Stop()
-			}
-			e.Session, e.Project = fmt.Sprint(n, "-", i/100), fmt.Sprint("project", i/1000)
-			events[i] = clients[0].Encode(e)
-		}
-		bodies[n] = clients[n%2].Batch(events...)
-	}
-	b.ResetTimer()
-	var senders sync.WaitGroup
-	for first, c := range clients {
-		senders.Go(func() {
-			for n := first; n < b.N; n += 2 {
-				c.Do(http.MethodPost, event.EventsPath, bodies[n]).Has(`"accepted":5000`)
-			}
-		})
-	}
-	senders.Wait()
-	b.ReportMetric(float64(b.N*event.MaxBatchEvents)/b.Elapsed().Seconds(), "events/s")
 }

@@ -27,13 +27,10 @@ func (e *eventRow) judged() bool { return e.kind == event.TypeStop || e.kind == 
 
 // saveEvents stores every new event but the requests.
 func (w *writer) saveEvents(ctx context.Context, fresh []*Event) error {
-	var rows [][]any
 	var blocks []ID
 	results := map[ID]bool{}
-	for _, e := range fresh {
-		if e.Type == event.TypeRequest {
-			continue
-		}
+	events := slices.DeleteFunc(slices.Clone(fresh), func(e *Event) bool { return e.Type == event.TypeRequest })
+	err := copyRows(ctx, w.tx, "events", eventColumns, events, func(e *Event) []any {
 		n := len(e.Findings)
 		row := eventRow{
 			kind: e.Type, verdict: e.Verdict, action: e.Action, attempt: e.Attempt, micros: e.Micros,
@@ -56,15 +53,15 @@ func (w *writer) saveEvents(ctx context.Context, fresh []*Event) error {
 		case e.Type == event.TypeStop && e.Action == event.Blocked:
 			blocks = append(blocks, e.Key)
 		}
-		rows = append(rows, row.values(string(e.Type), string(e.Code), string(e.Verdict), string(e.Action), e.Attempt, e.Policy,
-			e.Micros, e.Client, row.rules, versions, row.modes, e.StopKey, string(result)))
 		w.sums.countEvent(&row)
 		w.sums.totalArrival(&row.origin, e.Type)
 		if row.judged() {
 			w.sums.totalJudgement(&row, e.Code, e.Findings)
 		}
-	}
-	if err := copyRows(ctx, w.tx, "events", eventColumns, rows); err != nil {
+		return row.values(string(e.Type), string(e.Code), string(e.Verdict), string(e.Action), e.Attempt, e.Policy,
+			e.Micros, e.Client, row.rules, versions, row.modes, e.StopKey, string(result))
+	})
+	if err != nil {
 		return err
 	}
 	return w.settle(ctx, blocks, results)

@@ -116,9 +116,13 @@ func (w *writer) write(ctx context.Context) error {
 	return nil
 }
 
+// anyID matches the ids in a parameter. It hides how many there are from the
+// planner, which would weigh each one and then read a whole table for a full batch.
+func anyID(parameter int) string { return fmt.Sprintf("ANY((SELECT $%d::uuid[])::uuid[])", parameter) }
+
 // sift returns the events that were never seen, and the later sightings of requests.
 func (w *writer) sift(ctx context.Context) (fresh, again []*Event, err error) {
-	var all, events, requests []ID
+	var all, events, requests pgtype.FlatArray[ID] // pgx encodes a plain slice by reflection.
 	for i := range w.Events {
 		e := &w.Events[i]
 		if all = append(all, e.Key); e.Type == event.TypeRequest {
@@ -128,9 +132,9 @@ func (w *writer) sift(ctx context.Context) (fresh, again []*Event, err error) {
 		}
 	}
 	rows, _ := w.tx.Query(ctx, `
-		SELECT id FROM events WHERE id = ANY($1) UNION ALL
-		SELECT id FROM requests WHERE id = ANY($2) UNION ALL
-		SELECT id FROM forgotten WHERE id = ANY($3)`, events, requests, all)
+		SELECT id FROM events WHERE id = `+anyID(1)+` UNION ALL
+		SELECT id FROM requests WHERE id = `+anyID(2)+` UNION ALL
+		SELECT id FROM forgotten WHERE EXISTS (SELECT FROM forgotten) AND id = `+anyID(3), events, requests, all)
 	seen := make(map[ID]bool, len(all))
 	var id ID
 	if _, err := pgx.ForEachRow(rows, []any{&id}, func() error { seen[id] = true; return nil }); err != nil {

@@ -82,14 +82,16 @@ func (n *names) resolve(ctx context.Context, tx pgx.Tx, d dimension) error {
 			n.ids[name], fresh = last, append(fresh, []any{last, name})
 		}
 	}
-	return copyRows(ctx, tx, d.table, []string{"id", "name"}, fresh)
+	return copyRows(ctx, tx, d.table, []string{"id", "name"}, fresh, func(row []any) []any { return row })
 }
 
-func copyRows(ctx context.Context, tx pgx.Tx, table string, columns []string, rows [][]any) error {
-	if len(rows) == 0 {
+// copyRows adds a row for each item. It makes the later rows while Postgres stores the earlier, so row must not use the transaction.
+func copyRows[T any](ctx context.Context, tx pgx.Tx, table string, columns []string, items []T, row func(T) []any) error {
+	if len(items) == 0 {
 		return nil
 	}
-	if _, err := tx.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromRows(rows)); err != nil {
+	rows := pgx.CopyFromSlice(len(items), func(i int) ([]any, error) { return row(items[i]), nil })
+	if _, err := tx.CopyFrom(ctx, pgx.Identifier{table}, columns, rows); err != nil {
 		return fmt.Errorf("add to %s: %w", table, err)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -56,15 +57,15 @@ func (w *writer) saveRequests(ctx context.Context, fresh, again []*Event) error 
 		}
 	}
 	w.raise(stored, byID)
-	rows := make([][]any, len(added))
-	for i, r := range added {
-		t := r.tokens
-		rows[i] = r.values(r.rule, r.fast, r.us, t.Input, t.Output, t.CacheRead, t.CacheWrite5m, t.CacheWrite1h)
+	// Their ids are hashes. In order, they pass through the index once instead of jumping about in it.
+	slices.SortFunc(added, func(a, b *requestRow) int { return bytes.Compare(a.id.Bytes[:], b.id.Bytes[:]) })
+	return copyRows(ctx, w.tx, "requests", requestColumns, added, func(r *requestRow) []any {
 		w.sums.countRequest(r, 1)
 		w.sums.totalArrival(&r.origin, event.TypeRequest)
 		w.sums.totalTokens(r, nil, w.Received)
-	}
-	return copyRows(ctx, w.tx, "requests", requestColumns, rows)
+		t := r.tokens
+		return r.values(r.rule, r.fast, r.us, t.Input, t.Output, t.CacheRead, t.CacheWrite5m, t.CacheWrite1h)
+	})
 }
 
 func (w *writer) storedRequests(ctx context.Context, events []*Event) ([]requestRow, error) {
@@ -75,7 +76,7 @@ func (w *writer) storedRequests(ctx context.Context, events []*Event) ([]request
 	for i, e := range events {
 		ids[i] = e.Key
 	}
-	rows, _ := w.tx.Query(ctx, `SELECT `+list(requestColumns)+` FROM requests WHERE id = ANY($1)`, ids)
+	rows, _ := w.tx.Query(ctx, `SELECT `+list(requestColumns)+` FROM requests WHERE id = `+anyID(1), ids)
 	stored, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r requestRow, err error) {
 		t := &r.tokens
 		err = row.Scan(&r.id, &r.time, &r.received, &r.wrongClock, &r.person, &r.machine, &r.session, &r.project, &r.model, &r.raw,

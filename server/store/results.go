@@ -20,12 +20,12 @@ func (w *writer) settle(ctx context.Context, blocks []ID, freshResults map[ID]bo
 	rows, _ := w.tx.Query(ctx, `
 		WITH r AS (
 			SELECT DISTINCT ON (stop_id) id, stop_id, result, time, wrong_clock, project_id, model_id FROM events
-			WHERE stop_id = ANY($1) AND type = 'result' AND person_id = $2 ORDER BY stop_id, seq),
+			WHERE stop_id = `+anyID(1)+` AND type = 'result' AND person_id = $2 ORDER BY stop_id, seq),
 		b AS (
 			SELECT id, result, time, project_id, model_id, rule_ids, modes FROM events
-			WHERE id = ANY($1) AND person_id = $2 AND type = 'stop' AND action = 'blocked'),
+			WHERE id = `+anyID(1)+` AND person_id = $2 AND type = 'stop' AND action = 'blocked'),
 		settled AS (
-			UPDATE events e SET result = r.result FROM r JOIN b ON b.id = r.stop_id WHERE e.id = b.id AND e.id = ANY($1) AND b.result = '')
+			UPDATE events e SET result = r.result FROM r JOIN b ON b.id = r.stop_id WHERE e.id = b.id AND e.id = `+anyID(1)+` AND b.result = '')
 		SELECT r.id, r.result, r.time, r.wrong_clock, r.project_id, r.model_id, b.id IS NOT NULL,
 			coalesce(b.time, r.time), coalesce(b.project_id, r.project_id), coalesce(b.model_id, r.model_id), b.rule_ids, b.modes
 		FROM r LEFT JOIN b ON b.id = r.stop_id WHERE coalesce(b.result, '') = ''`, blocks, w.Person)

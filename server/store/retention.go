@@ -67,7 +67,7 @@ func (s *Store) Expire(ctx context.Context, now time.Time, keep time.Duration) (
 func (s *Store) forget(ctx context.Context, table string, ids []ID) (deleted int64, err error) {
 	err = s.Write(ctx, func(tx pgx.Tx) error {
 		return tx.QueryRow(ctx, `
-			WITH gone AS (DELETE FROM `+table+` WHERE id = ANY($1) RETURNING id),
+			WITH gone AS (DELETE FROM `+table+` WHERE id = `+anyID(1)+` RETURNING id),
 			kept AS (INSERT INTO forgotten SELECT id FROM gone ON CONFLICT DO NOTHING)
 			SELECT count(*) FROM gone`, ids).Scan(&deleted)
 	})
