@@ -2,15 +2,12 @@ package faults
 
 import (
 	"fmt"
-	"log/slog"
-	"os"
 	"strings"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
 
 	"stopgate/agent/shipper"
-	"stopgate/server/postgres"
 	"stopgate/server/store/storetest"
 )
 
@@ -45,11 +42,7 @@ func (l *ledger) record(j job, succeeded []bool) {
 }
 
 func (w *world) audit() {
-	t := w.t
-	private, err := postgres.Borrow(t.Context(), postgres.Config{Dir: w.server.DataDir, Bin: os.Getenv("STOPGATE_POSTGRES_BIN"), Log: slog.Default()})
-	must(t, err)
-	defer private.Stop()
-	db := storetest.Open(t, private.URL("postgres"))
+	t, db := w.t, w.server.Database()
 	rows, _ := db.Query(t.Context(), `SELECT id::text FROM (SELECT id FROM events UNION ALL SELECT id FROM requests) u WHERE id::text LIKE 'f%'`)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	must(t, err)
