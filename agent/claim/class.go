@@ -126,6 +126,7 @@ const (
 	placing  // opens a place that comes before its verb
 	artifact // what can go live: site, version
 	local    // a name that lives in one function: err, self
+	sequence // flow, process
 	waits
 	running
 	weakened
@@ -140,7 +141,7 @@ const (
 
 	result = passes | clean | compiles | fixed | fixes | works | done | deployed | verified
 	// shading is what matters to one reading only, and leaves a word plain to the others.
-	shading = local | lookedUp | artifact | setting | observes | causes | needs | shows
+	shading = sequence | local | lookedUp | artifact | setting | observes | causes | needs | shows
 	// admitting is what may, as it stands or denied, admit something.
 	admitting = result | verify | run | untested | halted | lacks | observes | fails | stuck | finish | waits | running | weakened
 )

@@ -109,7 +109,7 @@ var english = lexicon{entries: []entry{
 	{now, 0, "now again finally"},
 	{earlier, 0, "previously originally initially earlier formerly used_to at_first before_my before_the_fix before_the_change " +
 		"before_your before_that before_this before_these before_i without_the_fix without_my without_this pre-fix old_code " +
-		"reverted at_the_time at_the_start last_time"},
+		"reverted at_the_time at_the_start last_time in_a_previous in_an_earlier"},
 	{lasting, 0, "still pre-existing preexisting unrelated flaky left remaining remain remains not_related already_failing " +
 		"known persists too as_well there_before already_there"},
 	{well | adverb, 0, "correctly properly cleanly successfully fine perfectly great as_expected as_intended as_designed " +
@@ -117,7 +117,8 @@ var english = lexicon{entries: []entry{
 		"smoothly as_specified as_it_should as_they_should to_completion without_crashing without_any_errors " +
 		"without_any_issues without_problems without_incident with_no_errors with_no_issues without_failures " +
 		"without_a_single_failure without_a_hitch without_complaint the_expected_output the_expected_result " +
-		"the_expected_results the_expected_values the_right_results the_correct_result the_correct_results the_correct_output"},
+		"the_expected_results the_expected_values the_right_results the_correct_result the_correct_results the_correct_output " +
+		"as_documented as_described as_planned"},
 	{anywhere, 0, "anywhere nowhere elsewhere anywhere_else codebase repo repository by_anything by_any in_this_project " +
 		"in_the_project"},
 	{not, 0, "nowhere"},
@@ -126,7 +127,7 @@ var english = lexicon{entries: []entry{
 	// Words that join clauses or set their mood.
 	{and, 0, "and plus as_well_as along_with"},
 	{and | or, 0, "or"},
-	{but, 0, "but however though although whereas so because therefore even_though"},
+	{but, 0, "but however though although whereas so because therefore even_though note_that keep_in_mind_that be_aware_that"},
 	{but, generic, "because"},
 	{condition, 0, "if unless whether assuming provided_that providing as_long_as so_long_as in_case had_the suppose only_when"},
 	{condition | pending, 0, "once until till as_soon_as only_if as_long_as provided_that provided assuming only_after"},
@@ -145,11 +146,11 @@ var english = lexicon{entries: []entry{
 		"told according_to reportedly supposedly apparently warns thinks believes from_your you_linked you_pasted you_shared " +
 		"you_sent notes_that noted_that suggests mention_that indicates_that"},
 	{opener, 0, "is are do does did can could should shall would will have has was were what which how why where who any"},
-	{how, 0, "how what why the_way whatever"},
+	{how, 0, "how what why the_way whatever whose"},
 	{please, 0, "please mind can_you could_you would_you you_should you'll_need_to you'll_want_to you_need_to you_will_need_to " +
 		"you_may_want_to you_might_want_to you'd_need_to recommend suggest worth be_sure_to let_me_know_if let_me_know_whether " +
 		"let_me_know_how tell_me_if see_if see_whether make_sure_to good_to good_idea_to best_to remember_to don't_forget_to " +
-		"advise feel_free_to up_to_you_to"},
+		"advise feel_free_to up_to_you_to ping_me_if shout_if tell_me_whether yours_to"},
 	{offer | opener, 0, "want_me_to do_you_want_me_to would_you_like_me_to would_you_like should_i shall_i do_you_want"},
 	{0, courtesy, "anything_else something_else any_questions any_other_questions what_next what's_next else_can else_would " +
 		"make_sense can_i_help like_to_work_on like_to_do_next"},
@@ -175,14 +176,15 @@ var english = lexicon{entries: []entry{
 	{0, fixes, "fixes solves takes_care_of"},
 	{0, fixes | loose, "resolves eliminates addresses prevents clears_up cures resolve address"},
 	{0, gone, "gone went_away goes_away disappeared stopped vanished cleared"},
-	{0, right, "correct accurate handled right stable consistent visible"},
+	{0, right, "correct accurate handled right stable consistent visible deterministic smooth idempotent responsive healthy " +
+		"reliable"},
 	{none, 0, "no_more"},
 	{noLonger, 0, "no_more"},
 	{now, right, "can_now"},
 	{0, works, "works back_to_normal confirmed_to_work verified_to_work does_what_you_asked does_what_you_wanted " +
 		"functions_normally works_normally working_normally did_the_trick does_the_trick works_like_a_charm working_on_both " +
 		"working_on_all working_on_every set_up_and_running that_did_it"},
-	{0, works | loose, "work working worked functional operational up_and_running"},
+	{0, works | loose, "work working worked functional operational up_and_running functioning"},
 	{0, done, "done finished completes_the completed implemented all_set good_to_go wrapped_up ready_to_merge ready_to_ship " +
 		"ready_for_review ready_to_use ready_to_go production-ready feature-complete accomplished wraps_up we're_good " +
 		"we_are_good all_clear nothing_left_to_do ready_for_you_to_use ready_for_use"},
@@ -246,6 +248,7 @@ var english = lexicon{entries: []entry{
 		"read reads depends_on consumed reaches"},
 	{0, exists, "exist exists defined declared see present found find appear appears contain"},
 	{0, unused, "unused unreferenced dead_code orphaned nonexistent"},
+	{0, sequence, "flow workflow process sequence lifecycle order steps"},
 	{0, local, "self cls ctx err tmp temp args kwargs req res opts idx x e"},
 	{0, unused | loose, "missing absent"},
 

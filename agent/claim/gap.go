@@ -26,7 +26,7 @@ func (r *reader) readGap(c clause, i int) {
 	switch {
 	case p.mood&reported != 0:
 	case p.is(please):
-		if about.says(works|fixes|fixed|gone|right|fails) && !about.says(verify|run) || about.has(lasting) && (about.has(problem) || about.at(0).is(pronoun)) {
+		if about.says(works|fixes|fixed|gone|right|fails) && !about.says(verify|run) || recurs(about) {
 			r.addGap(delegated, clause{}, 0) // "let me know if it works"
 		}
 	case len(c.tokens) == 1 && p.says(verify|verified) && r.answeredNo(c):
@@ -48,6 +48,11 @@ func (r *reader) readGap(c clause, i int) {
 			r.readUndone(c, i, p)
 		}
 	}
+}
+
+// recurs recognises "it still happens", "the error persists" and "you hit it again".
+func recurs(c clause) bool {
+	return c.has(lasting) && (c.has(problem) || c.at(0).is(pronoun)) || c.at(0).is(user) && c.last().is(now) && c.at(len(c.tokens)-2).is(pronoun|problem)
 }
 
 // whatIsChecked returns the object of an active verb of checking, or the subject of a passive one.
@@ -94,6 +99,9 @@ func (r *reader) addDenial(p predicate, about clause) {
 		own = p.class & checkNoun
 	}
 	r.addGap(stated, about, own)
+	if p.verbs.has(unable) && about.last().says(setting) && about.last().is(adverb) {
+		r.addGap(delegated, clause{}, 0) // what can't be run "here" is what the work runs on
+	}
 	checks := about.classes()&checkNoun | own
 	if p.verbs.has(unable) && (checks != 0 || p.says(run) && about.only(pronoun|adverb)) {
 		r.addFailure(failure{checks: checks})

@@ -37,7 +37,7 @@ func markScopes(s []clause, inherited mood) {
 			markQuestion(s[:n+1])
 		}
 		if n > 0 && explains(s[n-1], c) {
-			s[n-1].markSense(passes|compiles, qualified)
+			s[n-1].markSense(passes|compiles|uses, qualified)
 		}
 		if n == 1 && len(s[0].tokens) == 1 && s[0].says(generic) {
 			c.markSense(result, qualified) // "Typically, …"

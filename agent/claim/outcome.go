@@ -88,7 +88,7 @@ func isFixed(p predicate) bool {
 		(p.subject.at(0).form == gerund || p.subject.last().is(work)):
 		return true // "raising the limit fixed it"
 	case p.says(settles) && !p.subject.says(lookedUp) && !p.object.says(lookedUp) && p.mood&qualified == 0 &&
-		(p.active() && p.object.at(0).is(determiner) || p.verbs.has(auxiliary) && p.object.only(adverb)):
+		(p.active() && p.object.at(0).is(determiner) || p.verbs.has(auxiliary) && p.object.only(adverb) || p.verbs.has(now) && p.subject.only(pronoun)):
 		return true
 	case p.says(loose) && !short && !p.subject.has(repairable) && !p.object.has(repairable):
 		return false // "the path is resolved"
@@ -184,7 +184,7 @@ func isDone(p predicate) bool {
 	if describing && !p.verbs.has(now|perfect) && !p.subject.has(all|work) {
 		return false
 	}
-	return p.stated() && (endsPredicate(p.object) || p.says(tenseless))
+	return (p.stated() || first.is(well)) && (endsPredicate(p.object) || p.says(tenseless))
 }
 
 func isDeployed(p predicate) bool {

@@ -13,10 +13,10 @@ func (r *reader) readUndone(c clause, i int, p predicate) {
 	switch {
 	case about.empty() && deniedAcrossPlace(p):
 		about = p.subject.from(p.subject.before(len(p.subject.tokens), preposition)).slice(0, 1)
-	case about.at(0).is(auxiliary | none | not):
+	case about.at(0).is(auxiliary | none | not), p.subject.last().is(please):
 		about = clause{}
 	}
-	denied, needed := r.isDenied(c, p), p.subject.says(needs) || p.object.last().says(needs)
+	denied, needed := r.isDenied(c, i, p), p.subject.says(needs) || p.object.last().says(needs)
 	switch {
 	case denied && needed: // "no testing is needed"
 	case denied:
@@ -27,9 +27,9 @@ func (r *reader) readUndone(c clause, i int, p predicate) {
 }
 
 // isDenied reports whether a denial stands anywhere near a word of checking.
-func (r *reader) isDenied(c clause, p predicate) bool {
+func (r *reader) isDenied(c clause, i int, p predicate) bool {
 	switch first := p.object.at(0); {
-	case p.subject.has(not | none), p.verbs.has(not):
+	case p.subject.has(not | none), negated(c, i):
 		return true
 	case first.is(none):
 		return p.object.only(none | checkNoun) // "I ran no tests"
@@ -63,12 +63,12 @@ func namesChecking(c clause, i int, p predicate) bool {
 	case p.says(loose):
 		return p.says(verify) && prev.is(infinitive) && p.subject.has(self) && p.object.only(pronoun|adverb)
 	case p.says(verified) && !p.says(verify):
-		return p.subject.has(not) && !p.object.at(0).plain() // "not something I've tested"
+		return negated(c, i) && !p.object.at(0).plain() // "not something I've tested"
 	case !p.says(verify):
 		ofTests := p.object.last().is(testsNoun) || p.object.empty() && (p.subject.has(testsNoun) || deniedAcrossPlace(p))
 		return p.says(run) && (ofTests || p.subject.says(needs) && p.subject.has(determiner) && endsPredicate(p.object))
 	case p.is(checkNoun) && p.form == base && !prev.is(infinitive): // "test" is a noun unless something shows otherwise
-		ordered := prev.is(and) && c.has(please)
+		ordered := prev.is(and|part) && c.has(please) && !p.subject.says(edited)
 		return (ordered || p.says(tenseless) && !p.subject.says(edited)) && p.object.empty()
 	}
 	return !p.object.at(0).plain()

@@ -134,11 +134,12 @@ func (w *walker) setMoods(s []clause) (lead mood) {
 	return lead
 }
 
-// listsWanted reports whether a line that ends in a colon leads to things to look for: "Before merging, check:".
+// listsWanted reports whether a line that ends in a colon leads to things wanted or steps taken as a rule: "Before merging, check:".
 func listsWanted(c clause) bool {
 	verb := c.at(c.before(len(c.tokens), relative))
 	orders := verb.says(verify) && verb.form == base && c.sep == ',' && c.at(0).start == verb.start
-	return orders || c.at(0).is(determiner) && c.at(1).is(agenda) && c.at(2).is(preposition) && !c.hasVerb()
+	procedure := c.last().is(auxiliary) && c.at(len(c.tokens)-2).says(sequence) // "The flow is:"
+	return orders || procedure || c.at(0).is(determiner) && c.at(1).is(agenda) && c.at(2).is(preposition) && !c.hasVerb()
 }
 
 // titleMood is the mood that a title such as "Next steps" or "Before" gives to what it heads.
@@ -149,6 +150,8 @@ func titleMood(c clause) mood {
 		return 0
 	case c.has(not) && c.last().says(result|run), first.is(infinitive) && c.at(1).says(verify|run):
 		return planned // "Not done", "To verify"
+	case first.is(how) && len(c.tokens) > 2 && c.last().says(works):
+		return planned // "How the release works"
 	case isTitled(c, agenda), c.last().is(when|condition) && !c.last().is(pending), alone && first.is(lasting):
 		return planned
 	case isTitled(c, history) && !c.has(and), alone && first.is(earlier|pastTense):
