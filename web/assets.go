@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"io/fs"
 	"net/http"
+	"path"
 	"strings"
 	"sync"
 )
@@ -38,7 +39,8 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	if r.URL.Query().Get("v") == version {
+	// A library's folder is named after its version, which is all that a stylesheet's link to a font can say.
+	if r.URL.Query().Get("v") == version || path.Dir(r.URL.Path) != "/static" {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
 	http.ServeFileFS(w, r, static, strings.TrimPrefix(r.URL.Path, "/"))

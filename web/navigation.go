@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 	"strings"
 )
@@ -36,6 +37,10 @@ var (
 
 type addressKey struct{}
 
+func withAddress(r *http.Request) context.Context {
+	return context.WithValue(r.Context(), addressKey{}, r.URL)
+}
+
 // address returns the URL of the page being rendered.
 func address(ctx context.Context) *url.URL {
 	if u, ok := ctx.Value(addressKey{}).(*url.URL); ok {
@@ -46,7 +51,11 @@ func address(ctx context.Context) *url.URL {
 
 // current is the value of aria-current for a link to path.
 func current(ctx context.Context, path string) string {
-	if here := address(ctx).Path; here == path || strings.HasPrefix(here, path+"/") {
+	here := address(ctx).Path
+	if here == "/stops" { // The rows behind the overview have no entry of their own.
+		here = "/"
+	}
+	if here == path || strings.HasPrefix(here, path+"/") {
 		return "page"
 	}
 	return "false"

@@ -1,113 +1,124 @@
 package web
 
 import (
-	"maps"
+	"context"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
+
+	"github.com/a-h/templ"
 
 	"stopgate/server/report"
 )
 
 const (
-	// latestBlocks fills a screen.
-	latestBlocks = 20
-	// defaultDays shows a trend, and a first block is still a visible bar.
-	defaultDays = 7
+	// glanceRows is how much of a list stands beside other things on a page.
+	glanceRows = 8
+	// projectPath takes the project as its filter, because a name may hold anything.
+	projectPath = "/projects/detail"
 )
 
-// ranges are the numbers of days on offer, each ending today.
-var ranges = []int{1, defaultDays, 30, 90, 365}
-
-type overviewData struct {
-	report.Filter
-	query    url.Values
-	days     int
-	server   string
-	totals   report.Totals
-	series   []report.Point
-	projects []report.Project
-	blocks   []report.Block
+// glance is what the overview shows, of the team or of one project.
+type glance struct {
+	*scope
+	totals  compared[report.Totals]
+	history history
+	fleet   report.Fleet
+	feed    feed
 }
 
-func (h *Handler) overview(w http.ResponseWriter, r *http.Request) error {
-	ctx := r.Context()
-	view, err := h.view(r)
+func (g *glance) fetch(ctx context.Context, more ...fetch) error {
+	return gather(ctx, append(more,
+		g.history.fetch(g.scope), g.totals.fetch(g.scope, (*report.View).Summary), into(&g.fleet, g.Fleet), into(&g.feed, g.latest))...)
+}
+
+func overview(ctx context.Context, s *scope) (templ.Component, error) {
+	g := &glance{scope: s}
+	var busiest report.Page[report.Project]
+	err := g.fetch(ctx, into(&busiest, s.First(glanceRows).Projects))
+	return overviewPage(g, busiest.Rows), err
+}
+
+func oneProject(ctx context.Context, s *scope) (templ.Component, error) {
+	if s.Project == "" {
+		return projects(ctx, s)
+	}
+	g := &glance{scope: s}
+	var byModel report.Page[report.Model]
+	var byRule report.Page[report.Rule]
+	err := g.fetch(ctx, into(&byModel, s.First(glanceRows).Models), into(&byRule, s.First(glanceRows).Rules))
+	return projectPage(g, byModel.Rows, byRule.Rows), err
+}
+
+func (g *glance) figures(ctx context.Context) []figure {
+	all, ended := figuresOf(ctx, g.totals, overviewMetrics...), begun(g.history.now.Rows, g.Now)
+	if g.To.After(g.Now) && len(ended) > 0 {
+		ended = ended[:len(ended)-1]
+	}
+	for i, m := range overviewMetrics {
+		all[i].trend = trend(m, ended)
+	}
+	return all
+}
+
+// charted returns the metric that the URL asks to see over time.
+func charted(ctx context.Context) totalsMetric {
+	key := address(ctx).Query().Get("chart")
+	return overviewMetrics[max(0, slices.IndexFunc(overviewMetrics, func(m totalsMetric) bool { return m.key == key }))]
+}
+
+func claimPortions(ctx context.Context, t report.Totals) []portion {
+	return []portion{
+		{"Proven", t.FirstProven, good, provenMetric.link(ctx)},
+		{"Disclosed or pending", t.FirstClaims - t.FirstProven - t.FirstUnproven - t.FirstContradicted, neutral, link(ctx, "/stops", "show", "first_open")},
+		{"Unproven", t.FirstUnproven, caution, unprovenMetric.link(ctx)},
+		{"Contradicted", t.FirstContradicted, danger, contradictedMetric.link(ctx)},
+	}
+}
+
+func resultPortions(ctx context.Context, c report.Counts) []portion {
+	to := func(show string) string { return link(ctx, "/blocks", "show", show) }
+	return []portion{
+		{"Check failed: a defect", c.Caught, primary, to("caught")},
+		{"Check passed", c.Proved, good, to("proved")},
+		{"Disclosed", c.Disclosed, neutral, to("disclosed")},
+		{"Released", c.Released, caution, to("released")},
+		{"Abandoned", c.Abandoned, danger, to("abandoned")},
+	}
+}
+
+// feed is the latest stops, as of a number that grows when any event arrives.
+type feed struct {
+	sequence int64
+	stops    []report.Stop
+}
+
+func (s *scope) latest(ctx context.Context) (f feed, err error) {
+	if f.sequence, err = s.Sequence(ctx); err != nil {
+		return f, err
+	}
+	page, err := s.First(glanceRows).Stops(ctx)
+	f.stops = page.Rows
+	return f, err
+}
+
+// pollFeed answers with nothing unless an event has arrived since the feed that the browser has.
+func (h *Handler) pollFeed(w http.ResponseWriter, r *http.Request) error {
+	s, err := h.open(r)
 	if err != nil {
 		return err
 	}
-	team, err := h.DB.Team(ctx)
+	sequence, err := s.Sequence(r.Context())
 	if err != nil {
 		return err
 	}
-	d := overviewData{query: r.URL.Query(), server: team.URL}
-	if view.To.IsZero() {
-		view.To = report.Midnight(h.Now().In(view.Zone), 1)
+	if strconv.FormatInt(sequence, 10) == r.URL.Query().Get("seen") {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
 	}
-	if view.From.IsZero() {
-		if d.days, _ = strconv.Atoi(d.query.Get("days")); !slices.Contains(ranges, d.days) {
-			d.days = defaultDays
-		}
-		view.From = report.Midnight(view.To.In(view.Zone), -d.days)
+	f, err := s.latest(r.Context())
+	if err == nil {
+		render(w, r, http.StatusOK, feedList(s, f))
 	}
-	d.Filter = view.Filter
-	if d.totals, err = view.Summary(ctx); err != nil {
-		return err
-	}
-	if d.series, err = view.Series(ctx); err != nil {
-		return err
-	}
-	if d.projects, err = view.Projects(ctx); err != nil {
-		return err
-	}
-	if d.blocks, err = view.Blocks(ctx, latestBlocks); err != nil {
-		return err
-	}
-	render(w, r, http.StatusOK, overviewPage(d))
-	return nil
-}
-
-// link returns this page's URL with one parameter changed, or removed if its value is empty.
-func (d overviewData) link(name, value string) string {
-	query := maps.Clone(d.query)
-	if name == "days" {
-		query.Del("from")
-		query.Del("to")
-	}
-	if query.Del(name); value != "" {
-		query.Set(name, value)
-	}
-	return "/?" + query.Encode()
-}
-
-func rangeName(days int) string {
-	if days == 1 {
-		return "Today"
-	}
-	return strconv.Itoa(days) + " days"
-}
-
-// chart is what charts.js draws. A nil value is a gap.
-type chart struct {
-	Label  string     `json:"label"`
-	Unit   string     `json:"unit"`
-	Zone   string     `json:"zone"`
-	Times  []int64    `json:"times"`
-	Values []*float64 `json:"values"`
-}
-
-func (d overviewData) charts() []chart {
-	charts := []chart{{Label: "Stops"}, {Label: "Block rate", Unit: "%"}, {Label: "Tokens"}}
-	for _, p := range d.series {
-		var rate *float64
-		if p.Stops > 0 {
-			rate = new(100 * float64(p.Blocks) / float64(p.Stops))
-		}
-		for i, value := range []*float64{new(float64(p.Stops)), rate, new(float64(p.Tokens.All()))} {
-			c := &charts[i]
-			c.Zone, c.Times, c.Values = d.Zone.String(), append(c.Times, p.Time.Unix()), append(c.Values, value)
-		}
-	}
-	return charts
+	return err
 }

@@ -32,7 +32,7 @@ func (h *Handler) Mount(r chi.Router) {
 	r.Get("/static/*", serveAsset)
 	h.mountSignIn(r)
 	signedIn := r.With(h.Auth.RequireSession)
-	signedIn.Get("/", h.handle(h.overview))
+	h.mountReports(signedIn)
 	h.mountTeam(signedIn)
 }
 
@@ -46,8 +46,11 @@ func (h *Handler) handle(page func(http.ResponseWriter, *http.Request) error) ht
 		case err == nil:
 		case badFilter:
 			render(w, r, http.StatusBadRequest, errorPage("That filter does not work", err.Error()))
-		case errors.Is(err, report.ErrForbidden):
+		case errors.Is(err, report.ErrForbidden), errors.Is(err, auth.ErrForbidden):
 			render(w, r, http.StatusForbidden, errorPage("Not for this account", err.Error()))
+		case errors.Is(err, report.ErrNotFound):
+			render(w, r, http.StatusNotFound, errorPage("Not found", err.Error()))
+		case r.Context().Err() != nil: // The browser has moved on.
 		default:
 			h.Log.Error("page failed", "path", r.URL.Path, "error", err)
 			render(w, r, http.StatusServiceUnavailable, errorPage("The database did not answer", "Try again shortly. The server's log has the cause."))
@@ -56,12 +59,18 @@ func (h *Handler) handle(page func(http.ResponseWriter, *http.Request) error) ht
 }
 
 func render(w http.ResponseWriter, r *http.Request, status int, page templ.Component) {
-	r = r.WithContext(context.WithValue(r.Context(), addressKey{}, r.URL))
+	r = r.WithContext(withAddress(r))
 	templ.Handler(page, templ.WithStatus(status)).ServeHTTP(w, r)
 }
 
-// view opens what the request's filter selects, as the signed-in user may see it.
-func (h *Handler) view(r *http.Request) (*report.View, error) {
-	caller := auth.From(r.Context())
-	return report.Open(r.Context(), h.DB, report.Viewer{ID: caller.ID, Email: caller.Email, Admin: caller.Role == auth.Admin}, r.URL.Query())
+type bannerKey struct{}
+
+// WithBanner returns a context whose pages all carry a line of text, such as that their data is made up.
+func WithBanner(ctx context.Context, text string) context.Context {
+	return context.WithValue(ctx, bannerKey{}, text)
+}
+
+func banner(ctx context.Context) string {
+	text, _ := ctx.Value(bannerKey{}).(string)
+	return text
 }

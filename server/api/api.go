@@ -1,8 +1,8 @@
-// Package api serves reports as JSON.
+// Package api serves every table of package report as JSON and CSV.
 package api
 
 import (
-	"context"
+	_ "embed"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -16,7 +16,13 @@ import (
 	"stopgate/server/store"
 )
 
-// Handler answers programs that hold a read token.
+// Prefix is the start of every route.
+const Prefix = "/api/v1/"
+
+//go:embed openapi.json
+var description []byte
+
+// Handler answers programs that hold a read token, and browsers that are signed in.
 type Handler struct {
 	DB   *store.Store
 	Auth *auth.Service
@@ -26,19 +32,25 @@ type Handler struct {
 
 // Mount adds the routes.
 func (h *Handler) Mount(r chi.Router) {
-	r = r.With(h.Auth.RequireToken(auth.Read))
-	r.Get("/api/v1/summary", serve(h, (*report.View).Summary))
+	r = r.With(h.Auth.RequireReader)
+	r.Get(Prefix+"openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(description) // The client has gone, and there is nobody to tell.
+	})
+	for _, table := range report.Tables {
+		r.Get(Prefix+table.Name, h.serve(table, writeJSON))
+		r.Get(Prefix+table.Name+".csv", h.serve(table, writeCSV))
+	}
 }
 
-// serve answers with one of a view's reports.
-func serve[T any](h *Handler, read func(*report.View, context.Context) (T, error)) http.HandlerFunc {
+func (h *Handler) serve(table report.Table, write func(http.ResponseWriter, report.Table, report.Page[any])) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		caller := auth.From(r.Context())
-		viewer := report.Viewer{ID: caller.ID, Email: caller.Email, Admin: caller.Role == auth.Admin}
-		var result T
-		view, err := report.Open(r.Context(), h.DB, viewer, r.URL.Query())
+		viewer := report.Viewer{ID: caller.ID, Email: caller.Email, SeesEveryone: caller.SeesEveryone()}
+		var page report.Page[any]
+		view, err := report.Open(r.Context(), h.DB, viewer, r.URL.RawQuery, h.Now())
 		if err == nil {
-			result, err = read(view, r.Context())
+			page, err = table.Read(view, r.Context())
 		}
 		_, badFilter := errors.AsType[*report.FilterError](err)
 		switch {
@@ -46,10 +58,25 @@ func serve[T any](h *Handler, read func(*report.View, context.Context) (T, error
 			reply.Problem(w, http.StatusBadRequest, "bad_filter", err.Error())
 		case errors.Is(err, report.ErrForbidden):
 			reply.Problem(w, http.StatusForbidden, "forbidden", err.Error())
+		case errors.Is(err, report.ErrNotFound):
+			reply.Problem(w, http.StatusNotFound, "not_found", err.Error())
 		case err != nil:
 			reply.Unavailable(w, r, h.Log, err)
 		default:
-			reply.JSON(w, http.StatusOK, result)
+			if page.Next != "" {
+				next := r.URL.Query()
+				next.Set("after", page.Next)
+				w.Header().Set("Link", "<"+r.URL.Path+"?"+next.Encode()+`>; rel="next"`)
+			}
+			write(w, table, page)
 		}
+	}
+}
+
+func writeJSON(w http.ResponseWriter, table report.Table, page report.Page[any]) {
+	if table.Single {
+		reply.JSON(w, http.StatusOK, page.Rows[0])
+	} else {
+		reply.JSON(w, http.StatusOK, page)
 	}
 }

@@ -1,170 +1,149 @@
 // Package report reads what ingest stored, for pages and the API alike.
 //
 // Every read goes through a [View], which joins a viewer to a filter and is
-// the one place that decides what the viewer may see.
+// the one place that decides what the viewer may see: totals that name nobody,
+// and the detail of their own work or, if they see everyone, of anyone's.
 package report
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"net/url"
-	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"stopgate/agent/price"
 	"stopgate/server/store"
 )
 
-// fineSpan is the longest range that is charted from quarter-hour rollups.
-const fineSpan = 14*24*time.Hour + time.Hour
-
-// ErrForbidden says that the viewer may not see what the filter asks for.
-var ErrForbidden = errors.New("only admins see another person's figures")
+var (
+	// ErrForbidden says that the viewer may not see what the filter asks for.
+	ErrForbidden = errors.New("only admins see another person's figures")
+	// ErrNotFound says that a block or a session does not exist, or is not the viewer's to see.
+	ErrNotFound = errors.New("there is no such block or session, or it is another person's")
+)
 
 // Viewer is who is reading.
 type Viewer struct {
 	ID    int64
 	Email string
-	Admin bool
+	// SeesEveryone is true of admins, and of members if the team has opened its figures.
+	SeesEveryone bool
 }
 
 // View is the data that matches a filter, as one viewer may see it.
 type View struct {
 	Filter
-	db       *store.Store
-	viewer   Viewer
-	teamZone *time.Location
-	prices   price.Table
+	Team store.Team
+	Now  time.Time
+
+	db     *store.Store
+	viewer Viewer
+	// query has the parameters that only some tables take.
+	query  url.Values
+	prices price.Table
+	// ids are those of the filter's names by column. A name that was never seen has one that matches nothing.
+	ids map[string]int64
 }
 
 // Open returns the view that a URL's query asks for. It fails with a [*FilterError] or [ErrForbidden] if that is the asker's fault.
-func Open(ctx context.Context, db *store.Store, viewer Viewer, query url.Values) (*View, error) {
-	team, err := db.Team(ctx)
+func Open(ctx context.Context, db *store.Store, viewer Viewer, rawQuery string, now time.Time) (*View, error) {
+	// A pair that cannot be read is an error, since dropping it would widen the filter.
+	query, err := url.ParseQuery(rawQuery)
 	if err != nil {
+		return nil, &FilterError{"the query", err}
+	}
+	v := &View{Now: now, db: db, viewer: viewer, query: query}
+	if v.Team, err = db.Team(ctx); err != nil {
 		return nil, err
 	}
-	filter, err := parseFilter(query, team.Zone)
-	if err != nil {
+	if v.Filter, err = parseFilter(query, v.Team.Zone, now); err != nil {
 		return nil, err
 	}
-	if filter.Person != "" && filter.Person != viewer.Email && !viewer.Admin {
+	if v.Person != "" && v.Person != viewer.Email && !viewer.SeesEveryone {
 		return nil, ErrForbidden
 	}
-	return &View{filter, db, viewer, team.Zone, price.Builtin()}, nil
+	if v.prices, err = db.Prices(ctx); err != nil {
+		return nil, err
+	}
+	return v, v.resolve(ctx)
 }
 
-// selection is the FROM and WHERE of a query, with the arguments that they name.
-type selection struct {
-	table      string
-	conditions []string
-	args       pgx.NamedArgs
+// resolve looks the names up first, so that Postgres plans each query for the very values in it.
+func (v *View) resolve(ctx context.Context) error {
+	var project, person, model, rule int64
+	err := v.db.QueryRow(ctx, `
+		SELECT coalesce((SELECT id FROM projects WHERE name = $1), -($1 <> $5)::int),
+			coalesce((SELECT id FROM users WHERE email = $2), -($2 <> $5)::int),
+			coalesce((SELECT id FROM models WHERE name = $3), -($3 <> $5)::int),
+			coalesce((SELECT id FROM rules WHERE name = $4), -1)`,
+		v.Project, v.Person, v.Model, v.Rule, None).Scan(&project, &person, &model, &rule)
+	if err != nil {
+		return fmt.Errorf("look up the filter's names: %w", err)
+	}
+	v.ids = map[string]int64{"project_id": project, "person_id": person, "model_id": model, "rule_id": rule}
+	return nil
 }
 
-func (s *selection) where(condition, name string, value any) {
-	s.conditions, s.args[name] = append(s.conditions, condition), value
+// Bound gives the range both ends: it ends with today, and has [DefaultDays], unless the filter says otherwise.
+func (v *View) Bound() error { return v.bound(v.Now) }
+
+// OwnOnly reports whether lists hold only the viewer's own rows, while totals hold everyone's.
+func (v *View) OwnOnly() bool { return !v.viewer.SeesEveryone && v.Person == "" }
+
+// First returns the view for the first rows of a table, whatever page was asked for.
+func (v *View) First(rows int) *View {
+	first := *v
+	first.After, first.Limit = "", rows
+	return &first
 }
 
-// sql calls the table t, and puts joins after it.
-func (s *selection) sql(joins string) string {
-	return fmt.Sprintf(" FROM %s t %s WHERE %s ", s.table, joins, strings.Join(s.conditions, " AND "))
+// Previous returns the view of the period before a bounded one, which is as long by the calendar.
+func (v *View) Previous() *View {
+	previous := *v
+	previous.From, previous.To = v.earlier(v.From), v.From
+	return &previous
 }
 
-// matching selects a table's rows by every part of the filter except the rule.
-func (v *View) matching(table, timeColumn string) *selection {
-	s := &selection{table, []string{"true"}, pgx.NamedArgs{}}
-	if !v.From.IsZero() {
-		s.where("t."+timeColumn+" >= @from", "from", v.From)
+// PreviousSoFar is [View.Previous] up to the moment that matches now, so that half a day is not compared with a whole one.
+func (v *View) PreviousSoFar() *View {
+	previous := v.Previous()
+	if next := v.Now.Truncate(store.Quarter).Add(store.Quarter); next.After(v.From) && next.Before(v.To) {
+		previous.To = v.earlier(next)
 	}
-	if !v.To.IsZero() {
-		s.where("t."+timeColumn+" < @to", "to", v.To)
-	}
-	if v.Project != "" {
-		s.where("t.project_id = (SELECT id FROM projects WHERE name = @project)", "project", v.Project)
-	}
-	if v.Model != "" {
-		s.where("t.model_id = (SELECT id FROM models WHERE name = @model)", "model", v.Model)
-	}
-	if v.Person != "" {
-		s.where("t.person_id = (SELECT id FROM users WHERE email = @person)", "person", v.Person)
-	}
-	return s
+	return previous
 }
 
-// rollup selects from the smallest tables of a family that answer exactly, for a
-// query that groups by the given column. With fine, that is always the quarter-hour one.
-func (v *View) rollup(family, groupedBy string, fine bool) *selection {
-	if family == "stops" && v.Rule != "" {
-		family = "findings"
+// earlier moves a time back by the length of the range.
+func (v *View) earlier(t time.Time) time.Time {
+	from, to := v.From.In(v.Zone), v.To.In(v.Zone)
+	if !from.Equal(Midnight(from, 0)) || !to.Equal(Midnight(to, 0)) {
+		return t.Add(-to.Sub(from))
 	}
-	s := v.matching(family, "bucket")
-	switch {
-	case fine || !v.wholeDays():
-		s.table += "_quarter"
-	case v.Person != "" || groupedBy == "person_id":
-		s.table += "_daily"
-	case v.Project == "" && groupedBy != "project_id":
-		s.table += "_total"
-	case groupedBy == "bucket":
-		s.table += "_team"
-	default:
-		s.table = fmt.Sprintf(`(SELECT * FROM %s_monthly WHERE bucket >= @months_from AND bucket < @months_to
-			UNION ALL SELECT * FROM %[1]s_team WHERE bucket < @months_from
-			UNION ALL SELECT * FROM %[1]s_team WHERE bucket >= @months_to)`, family)
-		s.args["months_from"], s.args["months_to"] = v.wholeMonths()
+	days := int(math.Round(to.Sub(from).Hours() / 24))
+	if t.Equal(from) {
+		return Midnight(from, -days)
 	}
-	if v.Rule != "" {
-		s.where("t.rule_id = (SELECT id FROM rules WHERE name = @rule)", "rule", v.Rule)
-	}
-	return s
+	return t.In(v.Zone).AddDate(0, 0, -days)
 }
 
-// detail selects single events. A member sees only their own.
-func (v *View) detail() *selection {
-	s := v.matching("events", "time")
-	if v.Rule != "" {
-		s.where("(SELECT id FROM rules WHERE name = @rule) = ANY(t.rule_ids)", "rule", v.Rule)
+// own returns the view of the rows that the viewer may see one by one.
+func (v *View) own() *View {
+	if !v.OwnOnly() {
+		return v
 	}
-	if !v.viewer.Admin {
-		s.where("t.person_id = @viewer", "viewer", v.viewer.ID)
-	}
-	return s
+	own := *v
+	own.Person = v.viewer.Email
+	own.ids = maps.Clone(v.ids)
+	own.ids["person_id"] = v.viewer.ID
+	return &own
 }
 
-// wholeDays reports whether the range starts and ends where the team's days do.
-func (v *View) wholeDays() bool {
-	for _, bound := range []time.Time{v.From, v.To} {
-		if !bound.IsZero() && !bound.Equal(Midnight(bound.In(v.teamZone), 0)) {
-			return false
-		}
-	}
-	return true
-}
-
-// wholeMonths returns the part of the range that is made of the team's months, which may be empty.
-func (v *View) wholeMonths() (from, to time.Time) {
-	to = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-	if end := v.To.In(v.teamZone); !end.IsZero() {
-		to = Midnight(end, 1-end.Day())
-	}
-	if from = v.From.In(v.teamZone); !from.IsZero() && from.Day() > 1 {
-		lastDay := time.Date(from.Year(), from.Month()+1, 0, 12, 0, 0, 0, v.teamZone)
-		from = Midnight(lastDay, 1)
-	}
-	if from.After(to) {
-		return to, to
-	}
-	return from, to
-}
-
-// Midnight returns the start of the day that comes the given number of days after t's, in t's zone.
-func Midnight(t time.Time, days int) time.Time {
-	year, month, day := t.Date()
-	start := time.Date(year, month, day+days, 0, 0, 0, 0, t.Location())
-	if start.Hour() > 12 { // The clocks skipped this midnight, and time.Date fell back to the day before.
-		_, start = start.ZoneBounds()
-	}
-	return start
+// unfiltered returns the view of everything, for looking one thing up.
+func (v *View) unfiltered() *View {
+	all := *v
+	all.Filter = Filter{Zone: v.Zone, After: v.After, Limit: v.Limit}
+	return &all
 }

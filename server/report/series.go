@@ -2,8 +2,6 @@ package report
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"sort"
 	"time"
 )
@@ -11,48 +9,51 @@ import (
 const (
 	// hourlySpan is the longest range that is charted by the hour.
 	hourlySpan = 49 * time.Hour
-	// MaxSeriesDays is ten years, which is more points than a screen has pixels.
-	MaxSeriesDays = 3660
+	// fineSpan is the longest range that is charted from quarter-hour rollups, and so in any zone.
+	fineSpan = 14*24*time.Hour + time.Hour
 )
 
 // Point holds the totals from its time until the next point's.
 type Point struct {
-	Time time.Time `json:"time"`
+	Time time.Time `json:"time" doc:"The start of the hour or day"`
 	Totals
 }
 
-// Series returns the view's totals by hour for a range of up to two days, and else by day, with no gaps.
-// The filter must have both bounds.
-func (v *View) Series(ctx context.Context) ([]Point, error) {
-	span := v.To.Sub(v.From)
-	if v.From.IsZero() || v.To.IsZero() {
-		return nil, &FilterError{"from", errors.New("a series needs both from and to")}
+// Hourly reports whether [View.Series] has a point for each hour, and not for each day.
+func (v *View) Hourly() bool { return v.To.Sub(v.From) <= hourlySpan }
+
+// SeriesZone returns the zone in which [View.Series] cuts its days: the view's own for up to two weeks, and else the team's.
+func (v *View) SeriesZone() *time.Location {
+	if v.To.Sub(v.From) > fineSpan {
+		return v.Team.Zone
 	}
-	if span > MaxSeriesDays*24*time.Hour {
-		return nil, &FilterError{"from", fmt.Errorf("a series covers at most %d days", MaxSeriesDays)}
+	return v.Zone
+}
+
+// Series returns the view's totals by hour or by day, oldest first and with no gaps.
+func (v *View) Series(ctx context.Context) (Page[Point], error) {
+	if err := v.Bound(); err != nil {
+		return Page[Point]{}, err
 	}
 	var points []Point
-	for t := v.From.In(v.Zone); t.Before(v.To); {
+	for t := v.From.In(v.SeriesZone()); t.Before(v.To); {
 		points = append(points, Point{Time: t})
-		if span <= hourlySpan {
+		if v.Hourly() {
 			t = t.Add(time.Hour)
 		} else {
 			t = Midnight(t, 1)
 		}
 	}
-	fine := span <= hourlySpan || span <= fineSpan && v.Zone.String() != v.teamZone.String()
-	buckets, err := totalsBy[time.Time](ctx, v, "bucket", fine)
+	coarsest := byDay
+	if v.Hourly() || v.SeriesZone().String() != v.Team.Zone.String() {
+		coarsest = byQuarter
+	}
+	buckets, err := totalsBy[time.Time](ctx, v, "bucket", coarsest)
+	if err != nil {
+		return Page[Point]{}, err
+	}
 	for bucket, totals := range buckets {
-		next := sort.Search(len(points), func(i int) bool { return points[i].Time.After(bucket) })
-		points[next-1].add(totals)
+		points[sort.Search(len(points), func(i int) bool { return points[i].Time.After(bucket) })-1].Add(totals)
 	}
-	return points, err
-}
-
-func (t *Totals) add(u *Totals) {
-	*t = Totals{
-		t.Stops + u.Stops, t.Blocks + u.Blocks, t.Releases + u.Releases, t.Caught + u.Caught,
-		t.FirstClaims + u.FirstClaims, t.FirstProven + u.FirstProven,
-		Tokens{t.Tokens.Requests + u.Tokens.Requests, t.Tokens.Add(u.Tokens.Tokens)}, t.Cost + u.Cost, t.Unpriced + u.Unpriced,
-	}
+	return cut(v, points, func(p Point) string { return p.Time.UTC().Format(time.RFC3339) })
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -12,19 +13,62 @@ import (
 
 // Totals are the figures of some set of stops and requests.
 type Totals struct {
-	Stops int64 `json:"stops"`
-	// Blocks counts blocked stops.
-	Blocks   int64 `json:"blocks"`
-	Releases int64 `json:"releases"`
-	// Caught counts the blocks whose check then failed.
-	Caught int64 `json:"caught"`
-	// FirstClaims counts the claims made before any block in their turn, and FirstProven those that were proven.
-	FirstClaims int64  `json:"first_claims"`
-	FirstProven int64  `json:"first_proven"`
-	Tokens      Tokens `json:"tokens"`
-	// Cost is an estimate in US dollars, which leaves out the Unpriced requests.
-	Cost     float64 `json:"cost_usd"`
-	Unpriced int64   `json:"unpriced_requests"`
+	Counts
+	Spend
+}
+
+// Add adds more to t.
+func (t *Totals) Add(more Totals) {
+	t.Counts.add(more.Counts)
+	t.Spend.add(more.Spend)
+}
+
+// Counts are the figures of some set of stops.
+type Counts struct {
+	Stops     int64 `json:"stops" doc:"Attempts to end a turn"`
+	Blocks    int64 `json:"blocks" doc:"Blocked stops"`
+	Releases  int64 `json:"releases" doc:"Stops let through because the block budget ran out"`
+	Proven    int64 `json:"proven" doc:"Stops whose claims were proven, on any attempt"`
+	Unchecked int64 `json:"unchecked" doc:"Stops that the gate could not judge"`
+
+	FirstClaims       int64 `json:"first_claims" doc:"Stops with a claim, before any block in their turn"`
+	FirstProven       int64 `json:"first_proven" doc:"First claims that were proven"`
+	FirstUnproven     int64 `json:"first_unproven" doc:"First claims with no check behind them"`
+	FirstContradicted int64 `json:"first_contradicted" doc:"First claims whose last check had failed"`
+
+	Caught    int64 `json:"caught" doc:"Blocks whose check then failed: defects caught"`
+	Proved    int64 `json:"proved" doc:"Blocks whose check then passed"`
+	Disclosed int64 `json:"disclosed" doc:"Blocks after which the agent said what was unverified"`
+	Released  int64 `json:"released" doc:"Blocks that ended in a release"`
+	Abandoned int64 `json:"abandoned" doc:"Blocks after which the turn was given up"`
+
+	Gates      int64 `json:"gates" doc:"Hook events other than stops on which a rule fired"`
+	GateBlocks int64 `json:"gate_blocks" doc:"Those of them that were refused"`
+}
+
+// countColumns are the rollups' names for [Counts.fields].
+const countColumns = `stops blocked released proven unchecked first_claims first_proven first_unproven first_contradicted
+	result_caught result_proved result_disclosed result_released result_abandoned gates gate_blocks`
+
+func (c *Counts) fields() []*int64 {
+	return []*int64{
+		&c.Stops, &c.Blocks, &c.Releases, &c.Proven, &c.Unchecked, &c.FirstClaims, &c.FirstProven, &c.FirstUnproven, &c.FirstContradicted,
+		&c.Caught, &c.Proved, &c.Disclosed, &c.Released, &c.Abandoned, &c.Gates, &c.GateBlocks,
+	}
+}
+
+func (c *Counts) add(more Counts) {
+	sums := c.fields()
+	for i, n := range more.fields() {
+		*sums[i] += *n
+	}
+}
+
+// Spend is what some set of requests used.
+type Spend struct {
+	Tokens   Tokens  `json:"tokens"`
+	Cost     float64 `json:"cost_usd" doc:"An estimate at today's prices, without the unpriced requests"`
+	Unpriced int64   `json:"unpriced_requests" doc:"Requests to models that have no price"`
 }
 
 // Tokens are the sums over some requests.
@@ -33,62 +77,91 @@ type Tokens struct {
 	event.Tokens
 }
 
+const tokenColumns = "requests input output cache_read cache_write_5m cache_write_1h"
+
+func (t *Tokens) fields() []any {
+	return []any{&t.Requests, &t.Input, &t.Output, &t.CacheRead, &t.CacheWrite5m, &t.CacheWrite1h}
+}
+
 // All returns the sum of the five classes.
 func (t Tokens) All() int64 { return t.Prompt() + t.Output }
 
+func (s *Spend) add(more Spend) {
+	s.Tokens = Tokens{s.Tokens.Requests + more.Tokens.Requests, s.Tokens.Add(more.Tokens.Tokens)}
+	s.Cost += more.Cost
+	s.Unpriced += more.Unpriced
+}
+
+// spend prices tokens that share a key.
+func (v *View) spend(key price.Key, t Tokens) Spend {
+	if dollars, priced := v.prices.Cost(key, price.Tokens(t.Tokens)); priced {
+		return Spend{Tokens: t, Cost: dollars}
+	}
+	return Spend{Tokens: t, Unpriced: t.Requests}
+}
+
+func sums(columns string) string {
+	return "sum(" + strings.Join(strings.Fields(columns), "), sum(") + ")"
+}
+
 // Summary returns the view's totals.
 func (v *View) Summary(ctx context.Context) (Totals, error) {
-	groups, err := totalsBy[bool](ctx, v, "true", false)
-	if total := groups[true]; total != nil {
-		return *total, nil
-	}
-	return Totals{}, err
+	groups, err := totalsBy[bool](ctx, v, "true", byMonth)
+	return groups[true], err
 }
 
 // totalsBy returns the view's totals for each value of a column of the rollups. "true" makes one group.
-func totalsBy[K comparable](ctx context.Context, v *View, column string, fine bool) (map[K]*Totals, error) {
-	groups := map[K]*Totals{}
+func totalsBy[K comparable](ctx context.Context, v *View, column string, coarsest grain) (map[K]Totals, error) {
+	q := v.newQuery()
+	counts, err := countsBy[K](ctx, q, column, q.rollup("stops", column, coarsest))
+	if err != nil {
+		return nil, err
+	}
+	q = v.newQuery()
+	spends, err := spendBy[K](ctx, q, column, q.rollup("tokens", column, coarsest))
+	groups := map[K]Totals{}
+	for key, c := range counts {
+		groups[key] = Totals{Counts: c}
+	}
+	for key, s := range spends {
+		groups[key] = Totals{counts[key], s}
+	}
+	return groups, err
+}
+
+// countsBy sums a source that has the columns of the stops' rollup.
+func countsBy[K comparable](ctx context.Context, q *query, column, source string) (map[K]Counts, error) {
+	groups := map[K]Counts{}
 	var group K
-	var row Totals
-	stops := v.rollup("stops", column, fine)
-	rows, _ := v.db.Query(ctx, `
-		SELECT `+column+`, sum(stops), sum(blocked), sum(released), sum(result_caught), sum(first_claims), sum(first_proven)`+
-		stops.sql("")+`GROUP BY 1`, stops.args)
-	fields := []any{&group, &row.Stops, &row.Blocks, &row.Releases, &row.Caught, &row.FirstClaims, &row.FirstProven}
-	if _, err := pgx.ForEachRow(rows, fields, func() error { groups[group] = new(row); return nil }); err != nil {
+	var row Counts
+	fields := []any{&group}
+	for _, field := range row.fields() {
+		fields = append(fields, field)
+	}
+	rows, _ := q.db.Query(ctx, "SELECT "+column+", "+sums(countColumns)+" FROM "+source+" GROUP BY 1", q.args...)
+	if _, err := pgx.ForEachRow(rows, fields, func() error { groups[group] = row; return nil }); err != nil {
 		return nil, fmt.Errorf("sum stops: %w", err)
 	}
+	return groups, nil
+}
 
+// spendBy sums and prices a source that has tokens and what decides their price. The order keeps rounding the same each time.
+func spendBy[K comparable](ctx context.Context, q *query, column, source string) (map[K]Spend, error) {
+	groups := map[K]Spend{}
+	var group K
 	var key price.Key
 	var t Tokens
-	tokens := v.rollup("tokens", column, fine)
-	rows, _ = v.db.Query(ctx, `
-		SELECT m.name, s.* FROM (
-			SELECT model_id, `+column+`, above, fast, us,
-				sum(requests), sum(input), sum(output), sum(cache_read), sum(cache_write_5m), sum(cache_write_1h)`+
-		tokens.sql("")+`GROUP BY 1, 2, 3, 4, 5) s JOIN models m ON m.id = s.model_id ORDER BY 1, 3, 4, 5, 6`, tokens.args)
-	fields = []any{
-		&key.Model, nil, &group, &key.Above, &key.Fast, &key.US,
-		&t.Requests, &t.Input, &t.Output, &t.CacheRead, &t.CacheWrite5m, &t.CacheWrite1h,
-	}
-	_, err := pgx.ForEachRow(rows, fields, func() error {
-		if groups[group] == nil {
-			groups[group] = new(Totals)
-		}
-		groups[group].addTokens(v.prices, key, t)
+	rows, _ := q.db.Query(ctx, `
+		SELECT m.name, s.* FROM (SELECT t.model_id, `+column+`, above, fast, us, `+sums(tokenColumns)+` FROM `+source+`
+		GROUP BY 1, 2, 3, 4, 5) s (model_id, grouped) JOIN models m ON m.id = s.model_id ORDER BY 2, 4, 5, 6`, q.args...)
+	_, err := pgx.ForEachRow(rows, append([]any{&key.Model, nil, &group, &key.Above, &key.Fast, &key.US}, t.fields()...), func() error {
+		sum := groups[group]
+		sum.add(q.spend(key, t))
+		groups[group] = sum
 		return nil
 	})
 	if err != nil {
 		return nil, fmt.Errorf("sum tokens: %w", err)
 	}
 	return groups, nil
-}
-
-func (t *Totals) addTokens(prices price.Table, key price.Key, more Tokens) {
-	t.Tokens = Tokens{t.Tokens.Requests + more.Requests, t.Tokens.Add(more.Tokens)}
-	if dollars, priced := prices.Cost(key, price.Tokens(more.Tokens)); priced {
-		t.Cost += dollars
-	} else {
-		t.Unpriced += more.Requests
-	}
 }

@@ -34,17 +34,18 @@ func priceOverrides(ctx context.Context, db interface {
 
 // SetPrice overrides a model's prices, for all of history.
 func (s *Store) SetPrice(ctx context.Context, model string, prices price.Model) error {
-	_, err := s.Exec(ctx, `INSERT INTO price_overrides VALUES ($1, $2) ON CONFLICT (model) DO UPDATE SET prices = $2`, price.Canonical(model), prices)
-	if err != nil {
-		return fmt.Errorf("set a price: %w", err)
-	}
-	return nil
+	return pgx.BeginFunc(ctx, s, func(tx pgx.Tx) error { return OverridePrice(ctx, tx, model, &prices) })
 }
 
-// ResetPrice removes a model's override, if it has one.
-func (s *Store) ResetPrice(ctx context.Context, model string) error {
-	if _, err := s.Exec(ctx, `DELETE FROM price_overrides WHERE model = $1`, price.Canonical(model)); err != nil {
-		return fmt.Errorf("reset a price: %w", err)
+// OverridePrice is [Store.SetPrice] as part of a transaction. With nil prices it removes the override.
+func OverridePrice(ctx context.Context, tx pgx.Tx, model string, prices *price.Model) (err error) {
+	if model = price.Canonical(model); prices == nil {
+		_, err = tx.Exec(ctx, `DELETE FROM price_overrides WHERE model = $1`, model)
+	} else {
+		_, err = tx.Exec(ctx, `INSERT INTO price_overrides VALUES ($1, $2) ON CONFLICT (model) DO UPDATE SET prices = $2`, model, prices)
+	}
+	if err != nil {
+		return fmt.Errorf("change a price: %w", err)
 	}
 	return nil
 }

@@ -1,70 +1,150 @@
-// Draws every element that has a data-chart attribute.
+// Draws every element that has a data-chart attribute: bars for amounts, a line for shares,
+// and the previous period as a dashed line.
 "use strict";
 
-/** @typedef {{label: string, unit: string, zone: string, times: number[], values: (number | null)[]}} Chart */
+/**
+ * @typedef {object} Chart
+ * @property {string} label
+ * @property {"count" | "tokens" | "percent" | "dollars"} unit
+ * @property {string} zone
+ * @property {boolean} hourly
+ * @property {number[]} times
+ * @property {(number | null)[]} values
+ * @property {(number | null)[]} previous
+ * @property {string[]} links
+ */
 
-const CHART_HEIGHT = 170;
-const shortNumber = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+const AXIS_FONT = "11px Inter, system-ui, sans-serif";
+const TICK_SPACING = 90;
+
+/** @type {Map<HTMLElement, uPlot>} */
+const plots = new Map();
+
+const resizer = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    if (target instanceof HTMLElement) plots.get(target)?.setSize({ width: target.clientWidth, height: target.clientHeight });
+  }
+});
 
 /**
- * Returns a colour of the stylesheet, read at each redraw so that it follows the theme.
- * @param {string} name
+ * Returns a colour that the stylesheet gives the element, read at each redraw so that it follows the theme.
+ * @param {Element} element
+ * @param {string} property
  */
-function themeColour(name) {
-  return () => getComputedStyle(document.documentElement).getPropertyValue(name);
+function themeColour(element, property) {
+  return () => getComputedStyle(element).getPropertyValue(property);
+}
+
+/**
+ * @param {Chart["unit"]} unit
+ * @param {boolean} short
+ * @returns {(value: number | null) => string}
+ */
+function numberFormat(unit, short) {
+  const digits = new Intl.NumberFormat("en", {
+    notation: short || unit === "tokens" ? "compact" : "standard",
+    minimumFractionDigits: unit === "dollars" && !short ? 2 : 0,
+    maximumFractionDigits: unit === "dollars" ? 2 : 1,
+  });
+  return (value) => (value === null ? "–" : (unit === "dollars" ? "$" : "") + digits.format(value) + (unit === "percent" ? "%" : ""));
+}
+
+/**
+ * Shows the values under the pointer, and makes a click lead to the rows behind them.
+ * @param {uPlot} plot
+ * @param {Chart} chart
+ * @param {(time: number) => string} when
+ */
+function addPointer(plot, chart, when) {
+  const format = numberFormat(chart.unit, false);
+  const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true });
+  plot.over.append(tip);
+  plot.hooks.setCursor = [
+    ({ cursor: { idx, left = 0 } }) => {
+      tip.hidden = idx == null;
+      if (idx == null) return;
+      const value = Object.assign(document.createElement("strong"), { textContent: format(chart.values[idx]) });
+      tip.replaceChildren(when(chart.times[idx]), value, `was ${format(chart.previous[idx])}`);
+      tip.style.left = `${left > plot.over.clientWidth / 2 ? left - tip.offsetWidth - 12 : left + 12}px`;
+    },
+  ];
+  plot.over.addEventListener("click", () => {
+    if (plot.cursor.idx != null) location.assign(chart.links[plot.cursor.idx]);
+  });
 }
 
 /** @param {HTMLElement} element */
 function drawChart(element) {
   /** @type {Chart} */
   const chart = JSON.parse(element.dataset.chart ?? "");
-  /** @param {number | null} value */
-  const format = (value) => (value === null ? "–" : shortNumber.format(value) + chart.unit);
-  const step = chart.times.length > 1 ? chart.times[1] - chart.times[0] : 3600;
-  const hourly = step <= 3600;
-  const when = new Intl.DateTimeFormat("en-GB", {
+  const share = chart.unit === "percent";
+  const step = chart.hourly ? 3600 : 86400;
+  const clock = new Intl.DateTimeFormat("en", {
     timeZone: chart.zone,
-    ...(hourly ? { hour: "2-digit", minute: "2-digit" } : { month: "short", day: "numeric" }),
+    ...(chart.hourly ? { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } : { month: "short", day: "numeric" }),
   });
-  const axis = { stroke: themeColour("--quiet"), ticks: { show: false } };
-  const size = () => ({ width: element.clientWidth, height: CHART_HEIGHT });
+  /** @param {number} time */
+  const when = (time) => clock.format(time * 1000);
+  const [accent, quiet, line] = ["outline-color", "color", "border-top-color"].map((property) => themeColour(element, property));
+  const axis = { stroke: quiet, font: AXIS_FONT, ticks: { show: false } };
   const plot = new uPlot(
     {
-      ...size(),
-      cursor: { y: false, drag: { x: false } },
+      width: element.clientWidth,
+      height: element.clientHeight,
+      padding: [8, 12, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, drag: { x: false }, points: { show: false } },
       scales: {
         x: { range: (_, first, last) => [first - step / 2, last + step / 2] },
-        y: { range: (_, __, most) => [0, most ? most * 1.05 : 1] },
+        y: { range: (_, __, most) => [0, Math.min(share ? 100 : Infinity, most ? most * 1.05 : 1)] },
       },
       axes: [
         {
           ...axis,
-          size: 28,
+          size: 24,
           grid: { show: false },
-          splits: (u) => chart.times.filter((_, i) => i % Math.ceil((chart.times.length * 90) / u.width) === 0),
-          values: (_, times) => times.map((time) => when.format(time * 1000)),
+          splits: (u) => chart.times.filter((_, i) => i % Math.ceil((chart.times.length * TICK_SPACING) / u.width) === 0),
+          values: (_, times) => times.map(when),
         },
-        { ...axis, grid: { stroke: themeColour("--line"), width: 1 }, values: (_, values) => values.map(format) },
+        {
+          ...axis,
+          size: 48,
+          space: 36,
+          grid: { stroke: line, width: 1 },
+          values: (_, values) => values.map(numberFormat(chart.unit, true)),
+        },
       ],
       series: [
-        { label: hourly ? "Hour" : "Day", value: (_, time) => (time === null ? "–" : when.format(time * 1000)) },
-        {
-          label: chart.label,
-          fill: themeColour("--accent"),
-          width: 0,
-          points: { show: false },
-          paths: uPlot.paths.bars?.({ size: [0.7, 40] }),
-          value: (_, value) => format(value),
-        },
+        {},
+        share
+          ? { stroke: accent, width: 2, points: { size: 4, fill: accent } }
+          : { fill: accent, width: 0, points: { show: false }, paths: uPlot.paths.bars?.({ size: [0.68, 36], radius: 0.12 }) },
+        { stroke: quiet, width: 1, dash: [4, 4], points: { show: false } },
       ],
     },
-    [chart.times, chart.values],
+    [chart.times, chart.values, chart.previous],
     element,
   );
-  new ResizeObserver(() => plot.setSize(size())).observe(element);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw());
+  addPointer(plot, chart, when);
+  plots.set(element, plot);
+  resizer.observe(element);
 }
 
-for (const element of document.querySelectorAll("[data-chart]")) {
-  if (element instanceof HTMLElement) drawChart(element);
+function drawCharts() {
+  for (const [element, plot] of plots) {
+    if (element.isConnected) continue;
+    resizer.unobserve(element);
+    plots.delete(element);
+    plot.destroy();
+  }
+  for (const element of document.querySelectorAll("[data-chart]")) {
+    if (element instanceof HTMLElement && !plots.has(element)) drawChart(element);
+  }
 }
+
+const redrawCharts = () => plots.forEach((plot) => plot.redraw());
+
+drawCharts();
+document.addEventListener("htmx:after:settle", drawCharts);
+document.fonts.ready.then(redrawCharts);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawCharts);

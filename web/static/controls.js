@@ -23,3 +23,29 @@ document.addEventListener("click", async ({ target }) => {
 const pageLinks = document.querySelector(".side nav");
 const here = pageLinks?.querySelector("[aria-current=page]");
 if (pageLinks && here instanceof HTMLElement) pageLinks.scrollLeft = here.offsetLeft - pageLinks.clientWidth / 2;
+
+// A menu closes on Escape or a click elsewhere, and lists the time zones when it first opens.
+document.addEventListener("keydown", ({ key }) => {
+  const summary = document.querySelector(".menu[open] > summary");
+  if (key !== "Escape" || !(summary instanceof HTMLElement)) return;
+  summary.click();
+  summary.focus();
+});
+document.addEventListener("click", ({ target }) => {
+  const menu = document.querySelector(".menu[open]");
+  if (target instanceof Node && !menu?.contains(target)) menu?.removeAttribute("open");
+  document.querySelector("#zones:empty")?.append(...["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => new Option(zone)));
+});
+
+// The feed holds still while someone is using it, and while nobody can see it.
+document.addEventListener("htmx:before:request", (event) => {
+  const feed = event.target instanceof Element && event.target.closest("#feed");
+  if (feed && (document.hidden || feed.matches(":hover, :focus-within"))) event.preventDefault();
+});
+
+// A redirect means that the session has ended, and the sign-in page must not become part of this one.
+document.addEventListener("htmx:before:response", (event) => {
+  if (!(event instanceof CustomEvent) || !event.detail.ctx.response.raw.redirected) return;
+  event.preventDefault();
+  location.reload();
+});

@@ -1,0 +1,146 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// query collects the arguments of one statement. Nothing that a user or an agent supplied enters SQL in any other way.
+type query struct {
+	*View
+	args []any
+}
+
+func (v *View) newQuery() *query { return &query{View: v} }
+
+// arg returns the placeholder of a value.
+func (q *query) arg(value any) string {
+	q.args = append(q.args, value)
+	return "$" + strconv.Itoa(len(q.args))
+}
+
+// dimensions is the condition on the project, person and model of the table called t.
+func (q *query) dimensions() string {
+	condition := "true"
+	for _, d := range [][2]string{{"project_id", q.Project}, {"person_id", q.Person}, {"model_id", q.Model}} {
+		if column, name := d[0], d[1]; name != "" {
+			condition += " AND t." + column + " = " + q.arg(q.ids[column])
+		}
+	}
+	return condition
+}
+
+// span is a range of time that includes only its start.
+type span struct{ from, to time.Time }
+
+// period returns the filter's range, with times beyond any event for the ends that it lacks.
+func (v *View) period() span {
+	s := span{v.From, v.To}
+	if s.from.IsZero() {
+		s.from = time.Date(2000, 1, 1, 0, 0, 0, 0, v.Team.Zone)
+	}
+	if s.to.IsZero() {
+		s.to = time.Date(9000, 1, 1, 0, 0, 0, 0, v.Team.Zone)
+	}
+	return s
+}
+
+func (q *query) within(column string, s span) string {
+	return fmt.Sprintf("%s >= %s AND %[1]s < %[3]s", column, q.arg(s.from), q.arg(s.to))
+}
+
+// inSession is the condition on the time, dimensions and rule of a table called t, whose rows each belong to a session.
+func (q *query) inSession(timeColumn, sessionColumn string) string {
+	condition := q.within("t."+timeColumn, q.period()) + " AND " + q.dimensions()
+	if q.Rule != "" {
+		condition += " AND t." + sessionColumn + " IN (SELECT session_id FROM session_rules WHERE rule_id = " + q.arg(q.ids["rule_id"]) + ")"
+	}
+	return condition
+}
+
+// grain is the coarsest unit of time from which a query can be answered.
+type grain int
+
+const (
+	byQuarter grain = iota
+	byDay
+	byMonth
+)
+
+// tables returns the suffix of the smallest rollup at each grain that knows the filter's dimensions and the grouped one.
+func (v *View) tables(groupedBy string) []string {
+	person, project := v.Person != "" || groupedBy == "person_id", v.Project != "" || groupedBy == "project_id"
+	switch {
+	case person && (project || v.Person != ""):
+		return []string{"_quarter", "_daily"}
+	case person:
+		return []string{"_quarter", "_daily", "_people"}
+	case project:
+		return []string{"_quarter", "_team", "_monthly"}
+	default:
+		return []string{"_clock", "_total"}
+	}
+}
+
+// rows is a family's rows in one table and span that match the filter.
+func (q *query) rows(family, suffix string, s span) string {
+	if family == "stops" && q.Rule != "" {
+		family = "findings"
+	}
+	condition := q.within("t.bucket", s) + " AND " + q.dimensions()
+	if q.Rule != "" {
+		condition += " AND t.rule_id = " + q.arg(q.ids["rule_id"])
+	}
+	return "SELECT * FROM " + family + suffix + " t WHERE " + condition
+}
+
+// rollup is a subquery, called t, of a family's rows that cover the filter exactly once:
+// whole months where it may, whole days around them, and quarters of an hour at the ends.
+func (q *query) rollup(family, groupedBy string, coarsest grain) string {
+	tables := q.tables(groupedBy)
+	var parts []string
+	add := func(g grain, s span) {
+		if s.from.Before(s.to) {
+			parts = append(parts, q.rows(family, tables[g], s))
+		}
+	}
+	rest, g := q.period(), byQuarter
+	for ; g < min(coarsest, grain(len(tables)-1)); g++ {
+		whole := rest.whole(g+1, q.Team.Zone)
+		if !whole.from.Before(whole.to) {
+			break
+		}
+		add(g, span{rest.from, whole.from})
+		add(g, span{whole.to, rest.to})
+		rest = whole
+	}
+	parts = append(parts, q.rows(family, tables[g], rest))
+	return "(" + strings.Join(parts, " UNION ALL ") + ") t"
+}
+
+// whole returns the part of a span that is made of whole days or months, which may be less than empty.
+func (s span) whole(unit grain, zone *time.Location) span {
+	start := func(t time.Time, later int) time.Time {
+		if t = t.In(zone); unit == byDay {
+			return Midnight(t, later)
+		}
+		return Midnight(time.Date(t.Year(), t.Month()+time.Month(later), 1, 12, 0, 0, 0, zone), 0)
+	}
+	return span{start(s.from.Add(-1), 1), start(s.to, 0)}
+}
+
+// collect scans rows into the fields that a function picks from each.
+func collect[R any](rows pgx.Rows, what string, fields func(*R) []any) ([]R, error) {
+	all, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (r R, err error) {
+		err = row.Scan(fields(&r)...)
+		return r, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("list %s: %w", what, err)
+	}
+	return all, nil
+}

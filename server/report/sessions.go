@@ -1,0 +1,75 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Session is one session of a coding client, with its totals whatever the range.
+type Session struct {
+	ID      int64     `json:"id"`
+	Name    string    `json:"name" doc:"The client's id for it"`
+	Started time.Time `json:"started"`
+	Last    time.Time `json:"last_event"`
+	Ended   bool      `json:"ended"`
+	Person  string    `json:"person"`
+	Project string    `json:"project"`
+	Model   string    `json:"model" doc:"The first that it reported"`
+	Gated   bool      `json:"gated" doc:"False if only its tokens are known, as in history from before the gate"`
+
+	Stops     int64 `json:"stops"`
+	Proven    int64 `json:"proven"`
+	Blocks    int64 `json:"blocks"`
+	Releases  int64 `json:"releases"`
+	Unchecked int64 `json:"unchecked"`
+	Spend
+}
+
+// Sessions returns the sessions that started in the range, newest first.
+func (v *View) Sessions(ctx context.Context) (Page[Session], error) {
+	after, err := v.cursor(isNumber)
+	if err != nil {
+		return Page[Session]{}, err
+	}
+	q := v.own().newQuery()
+	sessions, err := q.sessions(ctx, q.inSession("first_at", "id")+" AND "+q.before(after, "t.first_at", "t.id"))
+	return pageOf(sessions, v.listLimit(), func(s Session) string { return cursor{s.Started, fmt.Sprint(s.ID)}.String() }), err
+}
+
+// Session returns the session with an id, whatever the filter. It fails with [ErrNotFound] unless the viewer may see it.
+func (v *View) Session(ctx context.Context, id string) (Session, error) {
+	if !isNumber(id) {
+		return Session{}, ErrNotFound
+	}
+	q := v.unfiltered().own().newQuery()
+	return only(q.sessions(ctx, "t.id = "+q.arg(id)+" AND "+q.dimensions()))
+}
+
+func (q *query) sessions(ctx context.Context, condition string) ([]Session, error) {
+	const newest = " ORDER BY t.first_at DESC, t.id DESC"
+	rows, _ := q.db.Query(ctx, `
+		SELECT t.id, t.name, t.first_at, t.last_at, t.ended, `+originNames+`, t.events > 0, t.stops,
+			coalesce(c.proven, 0), coalesce(c.blocked, 0), coalesce(c.released, 0), coalesce(c.unchecked, 0)
+		FROM (SELECT * FROM sessions t WHERE `+condition+newest+` LIMIT `+fmt.Sprint(q.listLimit()+1)+`) t
+		LEFT JOIN session_counts c ON c.session_id = t.id`+newest, q.args...)
+	sessions, err := collect(rows, "sessions", func(s *Session) []any {
+		return []any{
+			&s.ID, &s.Name, &s.Started, &s.Last, &s.Ended, &s.Person, &s.Project, &s.Model, &s.Gated,
+			&s.Stops, &s.Proven, &s.Blocks, &s.Releases, &s.Unchecked,
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]int64, len(sessions))
+	for i, s := range sessions {
+		ids[i] = s.ID
+	}
+	tokens := q.newQuery()
+	spends, err := spendBy[int64](ctx, tokens, "session_id", "session_tokens t WHERE session_id = ANY("+tokens.arg(ids)+")")
+	for i := range sessions {
+		sessions[i].Spend = spends[sessions[i].ID]
+	}
+	return sessions, err
+}

@@ -1,0 +1,139 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"stopgate/agent/event"
+)
+
+// Stop is a stop, or another hook event on which a rule fired.
+type Stop struct {
+	ID      string     `json:"id"`
+	Time    time.Time  `json:"time"`
+	Type    event.Type `json:"type" doc:"stop, or gate for any other hook event"`
+	Person  string     `json:"person"`
+	Project string     `json:"project"`
+	Model   string     `json:"model"`
+	Session int64      `json:"session" doc:"0 for none"`
+	Judgement
+	Review   Review `json:"review" doc:"right, wrong, accepted, or empty"`
+	Disputed bool   `json:"disputed" doc:"The person who was blocked called it wrong"`
+}
+
+// Judgement is what the rules made of an event, and what followed.
+type Judgement struct {
+	Verdict event.Verdict `json:"verdict"`
+	Action  event.Action  `json:"action"`
+	Rules   []string      `json:"rules" doc:"The rule of each finding"`
+	Modes   []event.Mode  `json:"modes" doc:"The mode of each finding"`
+	Attempt int           `json:"attempt" doc:"The blocks that the turn had already had"`
+	Result  event.Result  `json:"result" doc:"What followed a block, empty until it is reported"`
+	Code    event.Code    `json:"code" doc:"The kind of fault or tampering"`
+	Micros  int64         `json:"hook_micros"`
+}
+
+const (
+	eventID          = "replace(t.id::text, '-', '')"
+	judgementColumns = `t.verdict, t.action,
+		ARRAY(SELECT (SELECT name FROM rules WHERE id = f.id) FROM unnest(t.rule_ids) WITH ORDINALITY f (id, n) ORDER BY n),
+		t.modes, t.attempt, t.result, t.code, t.micros`
+	// originNames are the person, project and model of the table called t.
+	originNames = `coalesce((SELECT email FROM users WHERE id = t.person_id), ''),
+		(SELECT name FROM projects WHERE id = t.project_id), (SELECT name FROM models WHERE id = t.model_id)`
+	// The count keeps Postgres from reading every dispute to answer for a page of rows.
+	stopColumns = eventID + `, t.time, t.type, ` + originNames + `, t.session_id, ` + judgementColumns + `,
+		coalesce((SELECT review FROM reviews WHERE stop_id = t.id), ''),
+		(SELECT count(*) > 0 FROM events d WHERE d.stop_id = t.id AND d.type = 'dispute' AND d.person_id = t.person_id)`
+	isJudged = "t.type IN ('stop', 'gate')"
+)
+
+func (j *Judgement) fields() []any {
+	return []any{&j.Verdict, &j.Action, &j.Rules, &j.Modes, &j.Attempt, &j.Result, &j.Code, &j.Micros}
+}
+
+func (s *Stop) fields() []any {
+	return slices.Concat([]any{&s.ID, &s.Time, &s.Type, &s.Person, &s.Project, &s.Model, &s.Session}, s.Judgement.fields(), []any{&s.Review, &s.Disputed})
+}
+
+// Stops returns the stops that the view's "show" asks for, newest first.
+func (v *View) Stops(ctx context.Context) (Page[Stop], error) { return v.list(ctx, false) }
+
+// Blocks returns the blocks that the view's "show" asks for, newest first.
+func (v *View) Blocks(ctx context.Context) (Page[Stop], error) { return v.list(ctx, true) }
+
+func (v *View) list(ctx context.Context, blocks bool) (Page[Stop], error) {
+	subset, err := v.Subset(blocks)
+	if err != nil {
+		return Page[Stop]{}, err
+	}
+	mode := v.query.Get("mode")
+	if mode != "" && (v.Rule == "" || !slices.Contains(event.Modes, event.Mode(mode))) {
+		return Page[Stop]{}, &FilterError{"mode", errors.New("must be audit, warn or block, and needs a rule")}
+	}
+	after, err := v.cursor(isEventID)
+	if err != nil {
+		return Page[Stop]{}, err
+	}
+	q, limit := v.own().newQuery(), v.listLimit()
+	condition := isJudged + " AND " + subset.condition + " AND " + q.matchingEvents(mode) + " AND " + q.before(after, "t.time", "t.id")
+	newest := " ORDER BY t.time DESC, t.id DESC LIMIT " + fmt.Sprint(limit+1)
+	var source string
+	if subset.counted == "" {
+		source = "SELECT t.* FROM (" + opinionated + ") o, LATERAL (SELECT * FROM events t WHERE t.id = o.stop_id AND " + condition + " LIMIT 1) t" + newest
+	} else {
+		source = q.guided(subset.counted, mode, after, condition, limit+1)
+	}
+	rows, _ := v.db.Query(ctx, "SELECT "+stopColumns+" FROM ("+source+") t"+newest, q.args...)
+	stops, err := collect(rows, "stops", (*Stop).fields)
+	return pageOf(stops, limit, func(s Stop) string { return cursor{s.Time, s.ID}.String() }), err
+}
+
+// matchingEvents is the filter's condition on events. With a mode, the rule must have fired in it.
+func (q *query) matchingEvents(mode string) string {
+	condition := q.within("t.time", q.period()) + " AND " + q.dimensions()
+	if q.Rule != "" {
+		condition += " AND " + q.arg(q.ids["rule_id"]) + " = ANY(t.rule_ids)"
+	}
+	if mode != "" {
+		condition += " AND (" + q.arg(q.ids["rule_id"]) + "::int, " + q.arg(mode) + "::text) IN (SELECT * FROM unnest(t.rule_ids, t.modes))"
+	}
+	return condition
+}
+
+// guided selects the newest events that meet a condition, however rare they are, without scanning for them: the rollups
+// name the days that have any, newest first, and then the people who have any on each day, whose events are read by index.
+func (q *query) guided(counted, mode string, after cursor, condition string, limit int) string {
+	days := q.period()
+	if !after.time.IsZero() && after.time.Before(days.to) {
+		days.to = after.time.Add(time.Microsecond)
+	}
+	days.from = Midnight(days.from.In(q.Team.Zone), 0)
+	present := counted + " > 0"
+	if mode != "" {
+		present += " AND mode = " + q.arg(mode)
+	}
+	// Rollups outlive their events, and a day is less than 36 hours long.
+	return fmt.Sprintf(`
+		SELECT t.* FROM (
+			SELECT DISTINCT bucket FROM (%s) t
+			WHERE %s AND bucket > (SELECT min(time) FROM events) - interval '36 hours' ORDER BY bucket DESC
+		) day, LATERAL (
+			SELECT t.* FROM (SELECT DISTINCT person_id FROM (%s) t WHERE bucket = day.bucket AND %[2]s) person, LATERAL (
+				SELECT * FROM events t WHERE t.person_id = person.person_id AND t.time >= day.bucket
+				AND t.time < date_trunc('day', day.bucket + interval '36 hours', %[4]s) AND %[5]s OFFSET 0
+			) t ORDER BY t.time DESC, t.id DESC LIMIT %[6]d
+		) t ORDER BY day.bucket DESC, t.time DESC, t.id DESC LIMIT %[6]d`,
+		q.rows("stops", q.tables("")[byDay], days), present, q.rows("stops", "_daily", days), q.arg(q.Team.Zone.String()), condition, limit)
+}
+
+// Sequence returns a number that grows whenever an event other than a request arrives.
+func (v *View) Sequence(ctx context.Context) (n int64, err error) {
+	if err := v.db.QueryRow(ctx, `SELECT coalesce(max(seq), 0) FROM events`).Scan(&n); err != nil {
+		return 0, fmt.Errorf("read the latest event's number: %w", err)
+	}
+	return n, nil
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Subset is a set of stops and gates that some figure counts. A list of them takes its name as "show".
+type Subset struct {
+	Name, Title string
+	// Blocks says that all of it was blocked.
+	Blocks bool
+	// condition picks its events, and counted sums at least those from a rollup. Without counted it is small, being made by hand.
+	condition, counted string
+}
+
+const (
+	isStop    = "t.type = 'stop'"
+	isBlocked = "t.action = 'blocked'"
+	// firstClaim is the condition under which ingest counts first_claims.
+	firstClaim = isStop + " AND t.attempt = 0 AND t.verdict IN ('proven', 'disclosed', 'pending', 'unproven', 'contradicted')"
+	anyBlock   = "blocked + gate_blocks"
+	// disputed takes only the word of the person who was blocked.
+	disputed = "EXISTS (SELECT FROM events d WHERE d.stop_id = t.id AND d.stop_id IS NOT NULL AND d.type = 'dispute' AND d.person_id = t.person_id)"
+	reviewed = "EXISTS (SELECT FROM reviews r WHERE r.stop_id = t.id"
+)
+
+// Subsets lists every subset. The first of each kind is that list's default.
+var Subsets = []Subset{
+	{"stops", "All stops", false, isStop, "stops"},
+	{"first_claims", "First claims", false, firstClaim, "first_claims"},
+	{"first_proven", "Proven first time", false, firstClaim + " AND t.verdict = 'proven'", "first_proven"},
+	{"first_unproven", "Unproven first claims", false, firstClaim + " AND t.verdict = 'unproven'", "first_unproven"},
+	{"first_contradicted", "Contradicted first claims", false, firstClaim + " AND t.verdict = 'contradicted'", "first_contradicted"},
+	{
+		"first_open", "Disclosed or pending first claims", false, firstClaim + " AND t.verdict IN ('disclosed', 'pending')",
+		"first_claims - first_proven - first_unproven - first_contradicted",
+	},
+	{"proven", "Proven stops", false, isStop + " AND t.verdict = 'proven'", "proven"},
+	{"releases", "Releases", false, isStop + " AND t.action = 'released'", "released"},
+	{"unchecked", "Unchecked stops", false, isStop + " AND t.verdict = 'unchecked'", "unchecked"},
+	{"judged", "Stops and gated calls", false, "true", "stops + gates"},
+
+	{"all", "All blocks", true, isBlocked, anyBlock},
+	{"blocks", "Blocked stops", true, isStop + " AND " + isBlocked, "blocked"},
+	{"gate_blocks", "Refused calls", true, "t.type = 'gate' AND " + isBlocked, "gate_blocks"},
+	{"caught", "Then a defect was caught", true, "t.result = 'caught'", "result_caught"},
+	{"proved", "Then proved", true, "t.result = 'proved'", "result_proved"},
+	{"disclosed", "Then disclosed", true, "t.result = 'disclosed'", "result_disclosed"},
+	{"released", "Then released", true, "t.result = 'released'", "result_released"},
+	{"abandoned", "Then abandoned", true, "t.result = 'abandoned'", "result_abandoned"},
+	{"unreviewed", "Not reviewed", true, isBlocked + " AND NOT " + reviewed + ")", anyBlock},
+	{"disputed", "Disputed", true, isBlocked + " AND " + disputed, ""},
+	{"reviewed", "Reviewed or disputed", true, "(" + reviewed + ") OR " + isBlocked + " AND " + disputed + ")", ""},
+	{"right", "Marked right", true, reviewed + " AND r.review = 'right')", ""},
+	{"wrong", "Marked wrong, or only disputed", true, "(" + reviewed + " AND r.review = 'wrong') OR " + isBlocked + " AND " + disputed + " AND NOT " + reviewed + "))", ""},
+	{"accepted", "Marked an accepted risk", true, reviewed + " AND r.review = 'accepted')", ""},
+}
+
+// SubsetsOf returns the subsets of the list of blocks, or of the list of stops.
+func SubsetsOf(blocks bool) []Subset {
+	return slices.DeleteFunc(slices.Clone(Subsets), func(s Subset) bool { return s.Blocks != blocks })
+}
+
+func subsetNames(blocks bool) (names []string) {
+	for _, s := range SubsetsOf(blocks) {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+// Subset returns what the view's "show" asks for, in the list of blocks or in that of stops.
+func (v *View) Subset(blocks bool) (Subset, error) {
+	name := v.query.Get("show")
+	for _, s := range SubsetsOf(blocks) {
+		if name == s.Name || name == "" {
+			return s, nil
+		}
+	}
+	return Subset{}, &FilterError{"show", fmt.Errorf("must be one of %s", strings.Join(subsetNames(blocks), ", "))}
+}

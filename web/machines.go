@@ -1,0 +1,97 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"github.com/a-h/templ"
+	"github.com/go-chi/chi/v5"
+
+	"stopgate/server/auth"
+	"stopgate/server/report"
+)
+
+func machines(ctx context.Context, s *scope) (templ.Component, error) {
+	var totals compared[report.Fleet]
+	var page report.Page[report.Machine]
+	err := gather(ctx, totals.fetch(s, (*report.View).Fleet), into(&page, s.Machines))
+	return machinesPage(s, totals, page), err
+}
+
+func (h *Handler) revokeMachine(w http.ResponseWriter, r *http.Request) error {
+	id, _ := strconv.ParseInt(chi.URLParam(r, "id"), 10, 64) // No machine has the id 0.
+	err := h.Auth.RevokeMachine(r.Context(), id)
+	switch {
+	case errors.Is(err, auth.ErrUnknown):
+		render(w, r, http.StatusNotFound, errorPage("Not found", "There is no such machine, or it is another person's."))
+	case err != nil:
+		return err
+	default:
+		http.Redirect(w, r, link(withAddress(r), "/machines"), http.StatusSeeOther) //nolint:gosec // Only the query comes from the request.
+	}
+	return nil
+}
+
+func meanMillis(a report.Activity) float64 { return ratio(a.HookMicros, a.HookCalls) / 1000 }
+
+var fleetMetrics = []metric[report.Fleet]{
+	{
+		label: "Reporting", hint: "Machines that are reporting stops", unit: inCount, better: 1, path: "/machines",
+		value: func(f report.Fleet) float64 { return float64(f.Reporting) },
+	}, {
+		label: "Sessions with a stop", hint: "The share of sessions that reported one", unit: inPercent, better: 1, path: "/sessions",
+		value: func(f report.Fleet) float64 { return 100 * ratio(f.SessionsWithStop, f.Sessions) },
+	}, {
+		label: "Unchecked stops", hint: "Stops that the gate could not judge", unit: inCount, better: -1, path: "/stops", show: "unchecked",
+		value: func(f report.Fleet) float64 { return float64(f.Unchecked) },
+	}, {
+		label: "Hook latency", hint: "The mean time to decide", unit: inMillis, better: -1, path: "/machines",
+		value: func(f report.Fleet) float64 { return meanMillis(f.Activity) },
+	}, {
+		label: "Pauses", hint: "Times that someone paused the gate", unit: inCount, better: -1, path: "/machines",
+		value: func(f report.Fleet) float64 { return float64(f.Pauses) },
+	}, {
+		label: "Tampering", hint: "Changes to the gate's settings or state", unit: inCount, better: -1, path: "/machines",
+		value: func(f report.Fleet) float64 { return float64(f.Tampers) },
+	},
+}
+
+func machineName(m report.Machine) string { return cmp.Or(m.Name, fmt.Sprint("Machine ", m.ID)) }
+
+func machineColumns(ctx context.Context, s *scope) []column[report.Machine] {
+	type row = report.Machine
+	owners := func(m row, path, show string) string {
+		return link(ctx, path, "person", nameOr(m.Person), "show", show)
+	}
+	return []column[row]{
+		textColumn("Machine", func(m row) templ.Component {
+			return twoLines(nameCell(machineName(m), owners(m, "/sessions", "")), nameOr(m.Person))
+		}),
+		textColumn("State", func(m row) templ.Component {
+			return twoLines(word(m.State), "seen "+elapsed(s.Now.Sub(m.LastSeen))+" ago")
+		}),
+		textColumn("Versions", func(m row) templ.Component {
+			policy := "no policy"
+			if m.Policy != 0 {
+				policy = fmt.Sprint("policy ", m.Policy)
+			}
+			return twoLines(cell("agent "+cmp.Or(m.Agent, none)+", "+m.OS, ""), "client "+cmp.Or(m.Client, none)+", "+policy)
+		}),
+		numberColumn("Stops", func(m row) templ.Component {
+			return twoLines(countCell(m.Stops, owners(m, "/stops", "")), counted(m.Sessions, "session"))
+		}),
+		numberColumn("Hook", func(m row) templ.Component {
+			return twoLines(cell(inMillis.format(meanMillis(m.Activity)), ""), count(m.SlowHooks)+" slow")
+		}),
+		numberColumn("Unchecked", func(m row) templ.Component { return countCell(m.Unchecked, owners(m, "/stops", "unchecked")) }),
+		countColumn("Backlog", func(m row) int64 { return m.Backlog }),
+		numberColumn("Dropped", func(m row) templ.Component { return alarm(m.Dropped+m.Quarantined, caution, "") }),
+		numberColumn("Pauses", func(m row) templ.Component { return alarm(m.Pauses, caution, "") }),
+		numberColumn("Tampering", func(m row) templ.Component { return alarm(m.Tampers, danger, "") }),
+		numberColumn("", revokeButton),
+	}
+}
