@@ -22,7 +22,7 @@ type usageReport struct {
 // grouping is one of the usage page's tables.
 type grouping struct{ key, label, table string }
 
-var groupings = []grouping{{"model", "Model", "models"}, {"project", "Project", "projects"}, {"person", "Person", "people"}, {"day", "Day", "series"}}
+var groupings = []grouping{{"model", "Model", "models"}, {"project", "Project", "projects"}, {"person", "Person", "usage-by-person"}, {"day", "Day", "series"}}
 
 type usageRow struct {
 	name string

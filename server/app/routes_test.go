@@ -13,6 +13,7 @@ import (
 
 	"stopgate/server/app/apptest"
 	"stopgate/server/auth"
+	"stopgate/server/report"
 )
 
 // Whom a route lets in. Everyone else must be turned away.
@@ -38,9 +39,26 @@ var routes = map[string]string{
 	"POST /api/v1/join":       anyone,
 	"POST /api/v1/join/token": anyone,
 
-	"GET /api/v1/summary": readTokens,
+	"GET /api/v1/openapi.json": readers,
 
-	"GET /": signedIn,
+	"GET /":                      signedIn,
+	"GET /feed":                  signedIn,
+	"GET /projects":              signedIn,
+	"GET /projects/detail":       signedIn,
+	"GET /models":                signedIn,
+	"GET /stops":                 signedIn,
+	"GET /blocks":                signedIn,
+	"GET /blocks/{id}":           signedIn,
+	"GET /sessions":              signedIn,
+	"GET /sessions/{id}":         signedIn,
+	"GET /plans":                 signedIn,
+	"GET /rules":                 signedIn,
+	"GET /usage":                 signedIn,
+	"GET /usage/prices":          signedIn,
+	"GET /machines":              signedIn,
+	"POST /blocks/{id}/review":   signedIn,
+	"POST /machines/{id}/revoke": signedIn,
+	"POST /usage/prices":         admins,
 
 	"GET /sign-in":               anyone,
 	"POST /sign-in":              anyone,
@@ -73,6 +91,15 @@ var routes = map[string]string{
 	"POST /people/{id}":               admins,
 	"POST /people/{id}/export":        admins,
 	"POST /people/{id}/erase":         admins,
+}
+
+// withTables returns the routes above, and those of every table of package report.
+func withTables() map[string]string {
+	all := maps.Clone(routes)
+	for _, table := range report.Tables {
+		all["GET /api/v1/"+table.Name], all["GET /api/v1/"+table.Name+".csv"] = readers, readers
+	}
+	return all
 }
 
 // callers returns every kind of caller by name. Those that no row names get in only where anyone does.
@@ -146,9 +173,9 @@ func turnedAway(answer apptest.Answer) bool {
 
 func TestEveryRouteLetsInOnlyItsCallers(t *testing.T) {
 	a := apptest.Start(t)
-	all, unused := callers(t, a), maps.Clone(routes)
+	all, unused := callers(t, a), withTables()
 	for _, route := range mounted(t, a) {
-		allowed, listed := routes[route]
+		allowed, listed := unused[route]
 		if delete(unused, route); !listed {
 			t.Errorf("%q has no row in routes: add one that says whom it lets in", route)
 			continue

@@ -32,7 +32,7 @@ var Tables = []Table{
 	paged("series", "The totals by hour for up to two days, and else by day; the last 30 days unless a range is given", (*View).Series),
 	paged("projects", "The totals by project, most stops first", (*View).Projects),
 	paged("models", "The totals by model, with rates and their 95% intervals", (*View).Models),
-	paged("people", "Tokens and cost by person, in the order of their addresses", (*View).People),
+	paged("usage-by-person", "Tokens and cost by person, in the order of their addresses", (*View).People),
 	paged("rules", "Each rule that fired: its rate, what followed its blocks, their cost, and its precision", (*View).Rules),
 	paged("stops", "Stops, newest first", (*View).Stops, listParameters(false)...),
 	paged("blocks", "Blocked stops and refused calls, newest first", (*View).Blocks, listParameters(true)...),
