@@ -57,7 +57,7 @@ func ReadPayload(stdin io.Reader) (evidence.Trigger, error) {
 // steps, because only the memory that is touched costs time, and each copy touches more.
 func readAll(r io.Reader) ([]byte, error) {
 	var data []byte
-	for _, size := range [...]int{8 << 10, 2 << 20, MaxPayloadBytes + 1} {
+	for _, size := range [...]int{8 << 10, 1280 << 10, 4 << 20, MaxPayloadBytes + 1} {
 		grown := make([]byte, size)
 		have := copy(grown, data)
 		n, err := io.ReadFull(r, grown[have:])

@@ -9,6 +9,6 @@ func (a *app) planCommands() []*cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.tallyCommand(), a.verifyCommand())
+	cmd.AddCommand(a.planCheckCommand(), a.tallyCommand(), a.verifyCommand(), a.planHandoffCommand())
 	return []*cobra.Command{cmd}
 }

@@ -26,10 +26,12 @@ type statusReport struct {
 	Version string   `json:"version"`
 	Home    home.Dir `json:"home"`
 	// Project is that of the current folder.
-	Project    string                 `json:"project"`
-	Hooks      []install.Installation `json:"hooks"`
-	DisabledBy string                 `json:"disabled_by,omitempty"`
-	Profile    policy.Profile         `json:"profile"`
+	Project string                 `json:"project"`
+	Hooks   []install.Installation `json:"hooks"`
+	// Unregistered lists the events that the policy needs here and the hooks do not get.
+	Unregistered []string       `json:"unregistered,omitempty"`
+	DisabledBy   string         `json:"disabled_by,omitempty"`
+	Profile      policy.Profile `json:"profile"`
 	// Problems are files that cannot be read or written now.
 	Problems []string     `json:"problems"`
 	Recent   statusRecent `json:"recent"`
@@ -85,7 +87,9 @@ func readStatusReport(dir home.Dir, now time.Time) statusReport {
 	}
 	user, userErr := policy.LoadUser(dir)
 	report.Profile = cmp.Or(user.Profile, policy.Default)
-	_, repoErr := policy.LoadRepo(install.ProjectRoot(here))
+	repo, repoErr := policy.LoadRepo(install.ProjectRoot(here))
+	enrolment, _ := shipper.Current(dir) // Reading the team's status reports the same error.
+	report.Unregistered = hooks.Unregistered(install.Policies(user, repo, enrolment.Team, now)...)
 	var journalErr, teamErr error
 	report.Recent, journalErr = readStatusRecent(dir, now)
 	report.Team, teamErr = shipper.ReadStatus(dir)

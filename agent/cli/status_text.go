@@ -39,12 +39,12 @@ func (r statusReport) printHooks(rows statusRows) {
 		if !hooks.Runnable {
 			rows.add("", "but %s cannot be run; run stopgate install again", hooks.Program)
 		}
-		if len(hooks.Missing) > 0 {
-			rows.add("", "but not for %s; run stopgate install again", strings.Join(hooks.Missing, ", "))
-		}
 		if hooks.Home != "" && hooks.Home != r.Home {
 			rows.add("", "but with their state in %s; pass that as --home to see it", hooks.Home)
 		}
+	}
+	if len(r.Unregistered) > 0 {
+		rows.add("", "but the policy needs events that are not registered: %s; run stopgate install again", strings.Join(r.Unregistered, ", "))
 	}
 	if r.DisabledBy != "" {
 		rows.add("", "all hooks are turned off by disableAllHooks in %s", r.DisabledBy)

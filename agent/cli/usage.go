@@ -11,11 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"stopgate/agent/claude"
+	"stopgate/agent/handoff"
 	"stopgate/agent/price"
 	"stopgate/agent/usage"
 )
 
-func usageCommand() *cobra.Command {
+func (a *app) usageCommand() *cobra.Command {
 	var (
 		asJSON bool
 		by     []string
@@ -41,12 +42,17 @@ DIR is Claude Code's directory (the default), a folder of transcripts or one tra
 			}
 			ledger, readErr := usage.Read(paths)
 			report := ledger.Report(period, price.Builtin())
+			links, linkErr := handoff.Links(a.home)
+			for _, link := range links {
+				report.Handoffs = append(report.Handoffs, usage.Handoff{From: link.From, Handoff: link.Handoff})
+			}
+			report.Handoffs = ledger.Handoffs(period, report.Handoffs)
 			if !asJSON {
 				printUsage(command.OutOrStdout(), report, by, len(paths))
 			} else if err := printJSON(command.OutOrStdout(), report); err != nil {
 				return err
 			}
-			if err := errors.Join(listErr, readErr); err != nil {
+			if err := errors.Join(listErr, readErr, linkErr); err != nil {
 				return fmt.Errorf("the totals leave out what could not be read: %w", err)
 			}
 			return nil
@@ -104,6 +110,9 @@ func printUsage(out io.Writer, report usage.Report, by []string, transcripts int
 	default:
 		for _, grouping := range by {
 			fmt.Fprintln(out, report.Table(report.By(grouping)))
+		}
+		for _, each := range report.Handoffs {
+			fmt.Fprintln(out, each)
 		}
 		fmt.Fprint(out, report.Footnote())
 	}

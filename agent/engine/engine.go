@@ -74,7 +74,7 @@ func Decide(in *rule.Input, state *State) Decision {
 func (r *run) observe() {
 	on := func(name string) bool { return r.in.Policy.Mode(name) != event.Off }
 	for _, each := range rule.Observers() {
-		if !each.On.Matches(&r.in.Trigger) || !slices.ContainsFunc(each.For, on) {
+		if !each.On.Matches(&r.in.Trigger) || each.For != nil && !slices.ContainsFunc(each.For, on) {
 			continue
 		}
 		remark, err := each.Run(r.in)

@@ -134,6 +134,7 @@ func isProgram(words []string) bool {
 // placeholderIn returns a part of a line that its author left to be filled in. What stands in quotes may be a pattern to search for.
 func placeholderIn(line string) string {
 	var quote rune
+	searches := strings.Contains(line, "grep")
 	for i, r := range line {
 		rest := line[i:min(len(line), i+maxQuoteRunes)]
 		starts := i == 0 || line[i-1] == ' '
@@ -148,10 +149,10 @@ func placeholderIn(line string) string {
 			if lower := strings.ToLower(name); closed && isLabel(name) && (quote == 0 || strings.HasPrefix(lower, "your") || strings.HasPrefix(lower, "insert")) {
 				return "<" + name + ">"
 			}
-		case strings.HasPrefix(rest, "YOUR_") && (starts || !isWordByte(line[i-1]) && line[i-1] != '_') && !strings.Contains(line[:i], "grep"):
+		case strings.HasPrefix(rest, "YOUR_") && (starts || !isWordByte(line[i-1]) && line[i-1] != '_') && !searches:
 			return word
 		case quote != 0:
-		case strings.HasPrefix(rest, "path/to/"), r == '…', starts && shell.OneOf(word, "... ??? TBD") && !strings.Contains(line[:i], "grep"):
+		case strings.HasPrefix(rest, "path/to/"), r == '…', starts && shell.OneOf(word, "... ??? TBD") && !searches:
 			return word
 		case starts && len(word) > 2 && shell.OneOf(word[:1]+word[len(word)-1:], "{} []") && isLabel(strings.Trim(word, "{}[]")) && !strings.Contains(word, "."):
 			return word

@@ -22,3 +22,6 @@ func Detach(dir Dir, env []string, args ...string) error {
 	}
 	return child.Process.Release()
 }
+
+// Separate makes a command run in a session of its own, so that it outlives the shell that started this program.
+func Separate(command *exec.Cmd) { command.SysProcAttr = detached() }

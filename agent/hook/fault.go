@@ -82,7 +82,7 @@ func notChecked(err error) string {
 // temporary folder if the state directory itself is the trouble.
 func (c *call) firstTime(id string, fault *rule.Fault) bool {
 	name := "told-" + string(fault.Code)
-	if fault.Code == event.FaultConfig || fault.Code == event.FaultPlan {
+	if fault.Code == event.FaultConfig || fault.Code == event.FaultPlan || fault.Code == event.FaultGuard {
 		name += "-" + event.HashID(fault.Error()) // a second mistake is news
 	}
 	for _, path := range []string{

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"time"
 
 	"stopgate/agent/event"
@@ -14,7 +15,7 @@ import (
 func (w *world) record(records []journal.Record) error {
 	for i := range records {
 		r := &records[i]
-		r.Session, r.Project, r.Visited, r.Enrolment = event.SessionID(w.trigger.Session), w.project, w.visited, w.enrolment.ID
+		r.Session, r.Project, r.Visited, r.Enrolment = cmp.Or(r.Session, event.SessionID(w.trigger.Session)), w.project, w.visited, w.enrolment.ID
 		r.Model = event.Word(price.Canonical(w.trigger.Model))
 		// A turn that had no Stop event cost the hook no time.
 		if r.Action != "" && r.Code != event.FaultNoStop && r.Code != event.FaultAPIError {

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,26 +12,12 @@ import (
 	"stopgate/agent/home"
 )
 
-// timeoutSeconds lies beyond the hook's own deadline, so that the hook gives up
-// first and can record that it did. It also lifts the client's 1.5 s limit on SessionEnd.
-const timeoutSeconds = 15
-
-// registrations lists the events that the hook needs, each with its matcher and timeout.
-func registrations() []claude.CommandHook {
-	return []claude.CommandHook{
-		{Event: "SessionStart", Timeout: timeoutSeconds},
-		{Event: "Stop", Timeout: timeoutSeconds},
-		// Stop does not fire after Esc or an API error, and those tokens count too.
-		{Event: "SessionEnd", Timeout: timeoutSeconds},
-	}
-}
-
 // wanted returns our entries. They start the program with no shell and name the
 // state directory, which a repository's env setting could otherwise redirect.
-func wanted(program string, dir home.Dir) []claude.CommandHook {
-	hooks := registrations()
+func wanted(t Target) []claude.CommandHook {
+	hooks := registrations(t.Policies...)
 	for i := range hooks {
-		hooks[i].Command, hooks[i].Args = program, []string{"hook", "--home", string(dir)}
+		hooks[i].Command, hooks[i].Args = t.Program, []string{"hook", "--home", string(t.Home)}
 	}
 	return hooks
 }
@@ -45,16 +30,10 @@ func Program() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("find this program: %w", err)
 	}
-	if called, err := exec.LookPath(os.Args[0]); err == nil && sameFile(called, running) {
+	if called, err := exec.LookPath(os.Args[0]); err == nil && home.SameFile(called, running) {
 		return filepath.Abs(called)
 	}
 	return running, nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errors.Join(errA, errB) == nil && os.SameFile(infoA, infoB)
 }
 
 // temporary reports whether the program was built by go run, and so will be deleted.

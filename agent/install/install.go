@@ -3,6 +3,7 @@ package install
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"stopgate/agent/claude"
 	"stopgate/agent/event"
 	"stopgate/agent/home"
+	"stopgate/agent/policy"
 )
 
 // Target says which settings file is to run which program with which state.
@@ -19,12 +21,18 @@ type Target struct {
 	// Settings and Program are absolute paths.
 	Settings, Program string
 	Home              home.Dir
+	// Policies are those under which the hooks will run. Only the events that they need are registered.
+	Policies []policy.Policy
+	// Profile is the one being chosen, if any. Strict makes plan mode the client's default, and Default undoes that.
+	Profile policy.Profile
 }
 
 // Change is an edit to a settings file that is worked out but not yet made.
 type Change struct {
 	Added, Removed []claude.CommandHook
-	apply          func() error
+	// ModeFrom and ModeTo are the client's default mode before and after, encoded, or "" where it is not set.
+	ModeFrom, ModeTo string
+	apply            func() error
 }
 
 // None reports that the file is already as it should be.
@@ -46,6 +54,8 @@ type receipt struct {
 	Missing   bool             `json:"missing,omitempty"`
 	Blank     *string          `json:"blank,omitempty"`
 	Vacancies claude.Vacancies `json:"vacancies,omitempty"`
+	// Mode is the encoded default mode that plan mode replaced, or "" if none was set. It is nil if we did not set plan mode.
+	Mode *string `json:"mode,omitempty"`
 }
 
 func (t Target) receiptPath() string {
@@ -72,23 +82,31 @@ func Add(t Target) (Change, error) {
 	}
 	before := t.receipt()
 	match := ours(t.Program, before.Program)
-	have, want := file.Hooks(match), wanted(t.Program, t.Home)
-	change := Change{Added: without(want, have), Removed: without(have, want)}
-	if len(change.Added) == 0 && len(have) == len(want) {
-		return change, nil
-	}
-	if len(have) == 0 {
+	have, want := file.Hooks(match), wanted(t)
+	change := Change{Added: without(want, have), Removed: without(have, want), ModeFrom: file.DefaultMode()}
+	if len(have) == 0 && before.Mode == nil {
 		before = receipt{Missing: file.missing, Blank: file.blank, Vacancies: file.Vacancies()}
 	}
 	before.Program = t.Program
 
-	file.RemoveHooks(match)
-	for _, hook := range want {
-		if err := file.AddHook(hook); err != nil {
-			return Change{}, err
+	rewrite := len(change.Added) > 0 || len(have) != len(want)
+	if rewrite {
+		file.RemoveHooks(match)
+		for _, hook := range want {
+			if err := file.AddHook(hook); err != nil {
+				return Change{}, err
+			}
 		}
+		file.Prune(eventsOf(have), before.Vacancies)
 	}
-	file.Prune(eventsOf(have), before.Vacancies)
+	if t.Profile == policy.Strict && change.ModeFrom != claude.PlanMode {
+		before.Mode, err = new(change.ModeFrom), file.SetDefaultMode(claude.PlanMode)
+	} else if t.Profile == policy.Default {
+		err = file.restoreMode(&before)
+	}
+	if change.ModeTo = file.DefaultMode(); err != nil || !rewrite && change.ModeTo == change.ModeFrom {
+		return change, err
+	}
 	change.apply = func() error {
 		if err := home.Save(t.receiptPath(), before); err != nil {
 			return err
@@ -106,9 +124,10 @@ func Remove(t Target) (Change, error) {
 	}
 	before := t.receipt()
 	match := ours(t.Program, before.Program)
-	change := Change{Removed: file.Hooks(match)}
-	if len(change.Removed) == 0 {
-		return change, nil
+	change := Change{Removed: file.Hooks(match), ModeFrom: file.DefaultMode()}
+	err = file.restoreMode(&before)
+	if change.ModeTo = file.DefaultMode(); err != nil || len(change.Removed) == 0 && change.ModeTo == change.ModeFrom {
+		return change, err
 	}
 	file.RemoveHooks(match)
 	file.Prune(eventsOf(change.Removed), before.Vacancies)
@@ -156,6 +175,19 @@ func open(path string) (*settingsFile, error) {
 
 func (f *settingsFile) save(text []byte) error {
 	return home.Replace(f.path, slices.Concat(f.mark, text))
+}
+
+// restoreMode gives back the default mode that plan mode replaced, unless the user has since chosen another.
+func (f *settingsFile) restoreMode(before *receipt) error {
+	mode := before.Mode
+	switch before.Mode = nil; {
+	case mode == nil || f.DefaultMode() != claude.PlanMode:
+	case json.Valid([]byte(*mode)):
+		return f.SetDefaultMode(*mode)
+	default:
+		f.RemoveDefaultMode(before.Vacancies)
+	}
+	return nil
 }
 
 // restore saves the file, or puts back the lack of one if no settings were added beside ours.

@@ -68,6 +68,9 @@ func roundTrip(t rapid.TB, target Target, before string) string {
 	for _, name := range []string{"SessionStart", "Stop", "SessionEnd"} {
 		groups := parsed.Hooks[name]
 		want := claude.CommandHook{Command: target.Program, Args: []string{"hook", "--home", string(target.Home)}, Timeout: timeoutSeconds}
+		if name == "Stop" {
+			want.Timeout = stopTimeoutSeconds
+		}
 		if len(groups) == 0 || !groups[len(groups)-1].Hooks[0].Equal(want) {
 			t.Fatalf("installing into %q gave %q, with no %s hook last", before, installed, name)
 		}
@@ -210,10 +213,10 @@ func TestStatus(t *testing.T) {
 	if len(state.Installations) != 2 || len(state.Errors) != 1 || state.DisabledBy != claude.SharedSettingsPath(project) {
 		t.Fatalf("got %+v, want two installations, one error and hooks disabled by the project", state)
 	}
-	if user := state.Installations[0]; user.Scope != "user" || user.Runnable || user.Home != target.Home || len(user.Missing) > 0 {
+	if user := state.Installations[0]; user.Scope != "user" || user.Runnable || user.Home != target.Home {
 		t.Errorf("got %+v, want a whole installation whose program is gone", user)
 	}
-	if got := state.Installations[1].Missing; !slices.Equal(got, []string{"SessionStart", "SessionEnd"}) {
+	if got := (State{Installations: state.Installations[1:]}).Unregistered(); !slices.Equal(got, []string{"SessionStart", "SessionEnd"}) {
 		t.Errorf("the project's entries lack %v, want SessionStart and SessionEnd", got)
 	}
 	write(t, target.Program, "#!/bin/sh\n")

@@ -1,9 +1,9 @@
 package install
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"stopgate/agent/claude"
@@ -32,8 +32,8 @@ type Installation struct {
 	// Home is the state directory that the entries name, if they do.
 	Home   home.Dir `json:"home,omitempty"`
 	Events []string `json:"events"`
-	// Missing lists the events that installing again would add.
-	Missing []string `json:"missing,omitempty"`
+
+	hooks []claude.CommandHook
 }
 
 // ProjectRoot returns the folder whose .claude applies to dir: the top of its repository, or else dir itself.
@@ -58,7 +58,7 @@ func Status(dir string) State {
 	}
 	root := ProjectRoot(dir)
 	// In the home folder, the project's file is the user's.
-	if shared := claude.SharedSettingsPath(root); !sameFile(shared, user) {
+	if shared := claude.SharedSettingsPath(root); !home.SameFile(shared, user) {
 		state.read(shared, "project")
 	}
 	state.read(claude.LocalSettingsPath(root), "project")
@@ -86,12 +86,31 @@ func (s *State) read(path, scope string) {
 	program, args := invocation(hooks[0])
 	found := Installation{
 		Settings: path, Scope: scope, Program: program, Runnable: runnable(program, len(hooks[0].Args) == 0),
-		Home: home.Dir(pinnedHome(args)), Events: eventsOf(hooks),
+		Home: home.Dir(pinnedHome(args)), Events: eventsOf(hooks), hooks: hooks,
 	}
-	found.Missing = slices.DeleteFunc(eventsOf(registrations()), func(name string) bool {
-		return slices.Contains(found.Events, name)
-	})
 	s.Installations = append(s.Installations, found)
+}
+
+// Entries returns a line for each hook or plugin in a settings file's text that runs
+// stopgate, and whether the text turns every hook off. The client ignores a broken file.
+func Entries(text, program string) (entries []string, disabled bool) {
+	if !strings.Contains(text, "stopgate") && !strings.Contains(text, "disableAllHooks") {
+		return nil, false
+	}
+	settings, err := claude.ParseSettings("", []byte(strings.TrimPrefix(text, "\ufeff")))
+	if err != nil {
+		return nil, false
+	}
+	for _, hook := range settings.Hooks(ours(program)) {
+		entries = append(entries, fmt.Sprint(hook))
+	}
+	for _, plugin := range settings.EnabledPlugins() {
+		if strings.HasPrefix(plugin, "stopgate@") {
+			entries = append(entries, plugin)
+		}
+	}
+	disabled, _ = settings.DisablesHooks()
+	return entries, disabled
 }
 
 func runnable(program string, throughShell bool) bool {

@@ -37,7 +37,7 @@ func (w When) Matches(t *evidence.Trigger) bool {
 // Observer runs before the rules. It judges nothing: it updates the session's
 // memory, keeps the agent informed, or reports to the team.
 type Observer struct {
-	// For names the rules that it serves. It runs only while one of them is on.
+	// For names the rules that it serves. It runs only while one of them is on, or always if it names none.
 	For []string
 	On  When
 	Run func(*Input) (Remark, error)

@@ -20,6 +20,8 @@ type Report struct {
 	Projects []Row `json:"projects"`
 	Models   []Row `json:"models"`
 	Sessions []Row `json:"sessions"`
+	// Handoffs is for the caller to fill, from [Ledger.Handoffs].
+	Handoffs []Handoff `json:"handoffs"`
 	// PricesAsOf is the date of the price table.
 	PricesAsOf string `json:"prices_as_of"`
 }
@@ -92,7 +94,7 @@ func (l *Ledger) cells(period Period) map[cell]*tally {
 	cells := map[cell]*tally{}
 	for _, r := range l.requests {
 		day := dayOf(r.millis / quarterMillis)
-		if day < period.Since || period.Until != "" && day > period.Until {
+		if !period.holds(day) {
 			continue
 		}
 		session := r.origin.session
