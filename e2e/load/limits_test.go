@@ -18,6 +18,7 @@ import (
 	"stopgate/agent/home"
 	"stopgate/agent/hook"
 	"stopgate/agent/journal"
+	"stopgate/agent/plan"
 	"stopgate/agent/session"
 	"stopgate/agent/shell"
 	"stopgate/e2e/harness"
@@ -66,6 +67,8 @@ func TestTheLimitsPageHasTheRealValues(t *testing.T) {
 		{"A command line's nesting | %d levels", shell.MaxDepth},
 		{"A command's output | %d MiB", check.MaxOutput >> 20},
 		{"`settings.json` | %d MiB", home.MaxTextBytes >> 20},
+		{"A plan's size | %d KiB", plan.MaxSize >> 10},
+		{"A plan's steps | %d", plan.MaxSteps},
 		{"Blocks in one turn | %d", engine.MaxBlocks},
 		{"A pause | %d days", int(session.MaxPause / day)},
 		{"The journal | %d MiB", journal.MaxBytes >> 20},

@@ -50,33 +50,46 @@ func packed(body []byte) []byte {
 	return out.Bytes()
 }
 
-// post sends a body until the server is not too busy for it, as a shipper would.
-func (s sender) post(body []byte, want int) (answer string) {
-	for {
-		request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url, bytes.NewReader(body))
-		if err != nil {
-			s.t.Error(err)
-			return ""
-		}
-		request.Header.Set("Authorization", "Bearer "+s.token)
-		request.Header.Set("Expect", "100-continue") // An early refusal then never races with the upload.
-		if body[0] != '{' {
-			request.Header.Set("Content-Encoding", "gzip")
-		}
-		reply, err := patient.Do(request)
-		if err != nil {
-			s.t.Error(err)
-			return ""
-		}
-		text, err := io.ReadAll(reply.Body)
-		if _ = reply.Body.Close(); reply.Header.Get("Retry-After") != "" {
-			continue
-		}
-		if err != nil || reply.StatusCode != want {
-			s.t.Errorf("a body of %d bytes got %d (%v), want %d: %.200s", len(body), reply.StatusCode, err, want, text)
-		}
-		return string(text)
+type answer struct {
+	status int
+	text   string
+	// busy says that the server asked for the batch again later.
+	busy bool
+}
+
+func (s sender) try(body []byte) answer {
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url, bytes.NewReader(body))
+	if err != nil {
+		return answer{text: err.Error()}
 	}
+	request.Header.Set("Authorization", "Bearer "+s.token)
+	request.Header.Set("Expect", "100-continue") // An early refusal then never races with the upload.
+	if body[0] != '{' {
+		request.Header.Set("Content-Encoding", "gzip")
+	}
+	reply, err := patient.Do(request)
+	if err != nil {
+		return answer{text: err.Error()}
+	}
+	defer reply.Body.Close()
+	text, err := io.ReadAll(reply.Body)
+	if err != nil {
+		return answer{text: err.Error()}
+	}
+	return answer{reply.StatusCode, string(text), reply.Header.Get("Retry-After") != ""}
+}
+
+// post sends a body until the server is not too busy for it, as a shipper would.
+func (s sender) post(body []byte, want int) (text string) {
+	reply := s.try(body)
+	for reply.busy {
+		time.Sleep(100 * time.Millisecond)
+		reply = s.try(body)
+	}
+	if reply.status != want {
+		s.t.Errorf("a body of %d bytes got %d, want %d: %.200s", len(body), reply.status, want, reply.text)
+	}
+	return reply.text
 }
 
 var patient = &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Minute}}
