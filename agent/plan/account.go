@@ -131,6 +131,9 @@ func (a *accountReader) section(parent *node, inherited Stance, checklist bool) 
 // entry reads one box: a step's name, DONE or NOT DONE, and a reason.
 func (a *accountReader) entry(n *node, position, of int, checklist bool) {
 	said, steps := wordsOf(n.text), a.closest(n.text)
+	if n.kind == row {
+		n.number, _ = cutNumber(strings.TrimLeft(n.text, "| "))
+	}
 	if numbered := a.byNumber(n.raw); numbered != nil {
 		steps = numbered
 	} else if n.number != "" && checklist && (steps == nil || slices.Contains(a.byWords(n.text), position-1)) {

@@ -61,7 +61,7 @@ func (c *coder) ledger(l *Ledger) {
 }
 
 func (c *coder) track(t *Track) {
-	c.strings(&t.Path, &t.Dir, &t.Baseline, &t.Revised)
+	c.strings(&t.Path, &t.Dir, &t.Baseline, &t.Revised, &t.Order)
 	c.flags(&t.Approved, &t.Asked, &t.Written, &t.Unread, &t.Scripted, &t.Frozen, &t.Revising, &t.Started, &t.Finished, &t.Recalled)
 	number(c, &t.Standing)
 	number(c, &t.Prompts)
@@ -88,7 +88,7 @@ func (c *coder) plan(p *Plan) {
 	c.strings(&p.Title)
 	each(c, &p.Proofs, c.proof)
 	each(c, &p.Steps, func(s *Step) {
-		c.strings(&s.Number, &s.Title, &s.Text, &s.Group)
+		c.strings(&s.Number, &s.Title, &s.Text, &s.Group, &s.key)
 		number(c, &s.Line, &s.Depth)
 		number(c, &s.Origin)
 		number(c, &s.Box)

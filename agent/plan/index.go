@@ -143,7 +143,7 @@ func (x *index) byNumber(text string) (steps []int) {
 
 // numberTokens splits a text into words, numbers such as "2.1", and the marks that join numbers.
 func numberTokens(text string) []string {
-	text = strings.NewReplacer("–", " - ", "-", " - ", ",", " , ", "、", " , ", "#", " # ", "&", " & ", "/", " , ", "骤", " 骤 ", "和", " 和 ").Replace(strings.ToLower(text))
+	text = strings.NewReplacer("–", " - ", "-", " - ", ",", " , ", "、", " , ", "#", " # ", "&", " & ", "/", " , ", "骤", " 骤 ", "和", " 和 ", "第", " step ").Replace(strings.ToLower(text))
 	var tokens []string
 	for token := range strings.FieldsSeq(text) {
 		if number, _ := cutNumber(token); number != "" {
@@ -206,6 +206,10 @@ func (x *index) checks() []check.Step {
 		x.commands = []check.Step{}
 		for i := range x.steps {
 			for _, command := range x.steps[i].Checks {
+				if kinds := checkInWords(command); kinds != 0 {
+					x.commands = append(x.commands, check.Step{Text: command, Tool: command, Kinds: kinds})
+					continue
+				}
 				for _, step := range check.Read(command, "", check.Options{}) {
 					step.Text = command
 					x.commands = append(x.commands, step)

@@ -6,6 +6,7 @@ package plan
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -81,6 +82,8 @@ type Step struct {
 	Files, Mentions []string
 	// Manual says that only a person can do it, and Optional that the plan leaves it to judgement.
 	Manual, Optional bool
+
+	key string
 }
 
 // Parse reads a plan. Text that holds no steps gives a plan without any. It fails only past the limits.
@@ -92,6 +95,13 @@ func Parse(markdown string) (*Plan, error) {
 	r.read()
 	if len(r.plan.Steps) > MaxSteps {
 		return nil, fmt.Errorf("the plan has more than %d steps", MaxSteps)
+	}
+	// Steps of one title, such as "Tests" in each phase, are told apart by their order.
+	seen := map[string]int{}
+	for i := range r.plan.Steps {
+		title := strings.TrimSpace(string(wordsOf(r.plan.Steps[i].Title)))
+		r.plan.Steps[i].key = title + "#" + strconv.Itoa(seen[title])
+		seen[title]++
 	}
 	return &r.plan, nil
 }
@@ -117,7 +127,7 @@ func (s *Step) Name() string {
 }
 
 // Key identifies a step across versions of its plan.
-func (s *Step) Key() string { return strings.TrimSpace(string(wordsOf(s.Title))) }
+func (s *Step) Key() string { return s.key }
 
 // Shorten cuts a text to at most the given number of characters, and marks the cut.
 func Shorten(text string, runes int) string {

@@ -14,7 +14,7 @@ const (
 	// maxGoAheadWords is the longest prompt that is a mere go-ahead.
 	maxGoAheadWords = 12
 
-	executeVerbs = "implement|implementing|execute|executing|follow|continue|resume|carry out|carry on|work through|work on|finish|do|start|begin|" +
+	executeVerbs = "implement|implementing|execute|executing|follow|continue|resume|carry out|carry it out|carry on|work through|work on|finish|do|start|begin|" +
 		"proceed|go ahead|pick up|goal|build|apply|complete|tackle|执 行|实 现|继 续|按 照"
 	// studyVerbs ask for something about a plan, not for its steps.
 	studyVerbs = "review|summarize|summarise|critique|explain|what|why|how|which|write|draft|create|update|revise|edit|delete|archive|save|check|compare|is|does|did"
@@ -43,7 +43,7 @@ func pointedAt(prompt string) string {
 		if said.has("dont|do not|not yet|never") && said.has(executeVerbs) && len(found) == 0 && said.has("yet|it|anything") {
 			return ""
 		}
-		order := said.has(executeVerbs) && !said.opens(studyVerbs+"|dont|do not|do you") && !said.has("not implement|dont implement|write a plan|create a plan|save")
+		order := said.affirmed().has(executeVerbs) && !said.opens(studyVerbs+"|do you") && !said.has("write a plan|create a plan|save|ignore")
 		ordered = ordered || order && (len(found) > 0 || said.has("it|plan|steps") && file != "")
 		for _, n := range found {
 			if file == "" && isMarkdown(n.file) && (wordsOf(n.file).has("plan|plans") || said.has("plan|steps|tasks|checklist|计 划")) &&
@@ -83,7 +83,9 @@ func (l *Ledger) prompt(e *evidence.Entry) {
 	}
 	l.admit(arrived, e)
 	if t := l.Current(); t != nil && (arrived == nil || !arrived.Approved) {
-		t.obey(text)
+		if t.obey(text); t.Unread {
+			t.Order = text
+		}
 	}
 }
 
@@ -117,11 +119,12 @@ func (t *Track) obey(prompt string) {
 		t.Marks[key] &^= Later
 	}
 	var chosen []int
-	dropped := false
+	dropped, insisted := false, false
 	for _, sentence := range sentencesOf(prompt) {
 		for _, clause := range splitBefore(sentence, " but ", "; ", ", ", " and do ", " and finish ", " and continue", " except ", " without ") {
 			switch said := wordsOf(clause); {
 			case said.has("dont skip|do not skip|dont forget|do not forget|dont drop|without skipping"):
+				insisted = insisted || t.indexed().named(clause) != nil
 			case said.has(dropVerbs) || said.has("remove|leave") && said.has("step|steps|plan|alone|for later"):
 				dropped = t.drop(clause) || dropped
 			case said.has("from|with|at|after") && said.has("start|continue|resume|begin|pick up") && !said.has("only|just"):
@@ -130,7 +133,7 @@ func (t *Track) obey(prompt string) {
 			}
 		}
 	}
-	if t.Standing != cancelled && (chosen != nil || dropped && said.has(executeVerbs+"|go on")) {
+	if t.Standing != cancelled && (chosen != nil || insisted || dropped && said.has(executeVerbs+"|go on")) {
 		t.Standing = inForce
 	}
 	for i := range t.Plan().Steps {

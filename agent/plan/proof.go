@@ -130,3 +130,37 @@ func checksIn(n *node) (commands []string) {
 	}
 	return commands
 }
+
+// The checks that a step can ask for in words, as in "Run the tests".
+const (
+	theTests  = "the test suite"
+	theLinter = "the linter"
+	theBuild  = "the build"
+)
+
+// maxCheckWords is the longest title that is such a request and no more.
+const maxCheckWords = 10
+
+func checksInWords(title words) (checks []string) {
+	if !title.opens("run|rerun|re run") || title.count() > maxCheckWords {
+		return nil
+	}
+	for _, c := range [...][2]string{{theTests, "tests|test suite"}, {theLinter, "lint|linter|linters"}, {theBuild, "build"}} {
+		if title.has(c[1]) {
+			checks = append(checks, c[0])
+		}
+	}
+	return checks
+}
+
+func checkInWords(name string) check.Kind {
+	switch name {
+	case theTests:
+		return check.Test
+	case theLinter:
+		return check.Lint
+	case theBuild:
+		return check.Build | check.Types
+	}
+	return 0
+}

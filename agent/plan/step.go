@@ -37,6 +37,9 @@ func (r *reader) addWork(n *node, s Step, shared []string) {
 	title := prose(s.Title)
 	if len(s.Files) == 0 && title.opens("run|rerun|verify|check|ensure|confirm|make sure|test|build|lint|rebuild") {
 		own(n, subSteps, func(each *node) { s.Checks = append(s.Checks, checksIn(each)...) })
+		if s.Checks == nil && !strings.Contains(s.Title, "`") && !title.has(manualPhrases) {
+			s.Checks = checksInWords(title)
+		}
 	}
 	s.Manual = s.Manual || len(s.Files)+len(s.Checks) == 0 && title.has(manualPhrases) && !title.opens(changeVerbs)
 	s.Manual = s.Manual && !slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == Sound })
@@ -169,6 +172,9 @@ func (r *reader) addVerification() {
 				}
 				return true
 			})
+			if !byHand && len(s.Checks)+len(s.Proofs) == 0 && !strings.Contains(n.text, "`") {
+				s.Checks = checksInWords(prose(n.text))
+			}
 			if n.kind != item && len(s.Checks)+len(s.Proofs) == 0 || len(r.plan.Steps) > MaxSteps {
 				continue
 			}

@@ -252,8 +252,8 @@ func (t *Tally) Verdict() string {
 	return "VERDICT: ALL DONE"
 }
 
-// Deferred reports whether a step is not wanted in the turn at hand, or has already been declared skipped.
-func (t *Tally) Deferred(r Row) bool { return t.Track.marked(r.Step, Later|Declared) }
+// Deferred reports whether the user has asked for other steps only.
+func (t *Tally) Deferred(r Row) bool { return t.Track.marked(r.Step, Later) }
 
 // Declared reports whether the agent has said that it is skipping an open step.
 func (t *Tally) Declared(r Row) bool { return r.State == Open && t.Track.marked(r.Step, Declared) }
@@ -270,6 +270,18 @@ func (t *Tally) Strays() (todos []string) {
 	return todos
 }
 
-func quoted(text string) string { return "`" + text + "`" }
+// quoted sets a file or a command as code, but not a check that the plan names in words.
+func quoted(text string) string {
+	if checkInWords(text) != 0 {
+		return text
+	}
+	return "`" + text + "`"
+}
 
-func list(texts []string) string { return quoted(strings.Join(texts, "`, `")) }
+func list(texts []string) string {
+	all := make([]string, len(texts))
+	for i, text := range texts {
+		all[i] = quoted(text)
+	}
+	return strings.Join(all, ", ")
+}

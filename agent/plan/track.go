@@ -43,6 +43,9 @@ type Track struct {
 	// Revised is the file's text after the agent's later edits, if it made any.
 	Revised string
 
+	// Order is the prompt that pointed at the plan, kept until the plan has been read.
+	Order string
+
 	// Approved says that a person approved the plan, Asked that one approved it or pointed at it, and Written that Baseline is the agent's text.
 	Approved bool
 	Asked    bool
@@ -143,6 +146,10 @@ func (t *Track) rebase(text string) {
 		t.plan, t.index = nil, nil
 	}
 	t.Baseline, t.Revised, t.Unread = text, "", false
+	if order := t.Order; order != "" {
+		t.Order = ""
+		t.obey(order)
+	}
 }
 
 // revise takes in the agent's edit of the plan's own file.

@@ -75,6 +75,18 @@ func (w words) closes(phrases string) bool {
 	return false
 }
 
+// affirmed returns the text without each "do not" and the word that it denies.
+func (w words) affirmed() words {
+	fields := strings.Fields(strings.ReplaceAll(string(w), " do not ", " not "))
+	kept := " "
+	for i, word := range fields {
+		if !among(word, "not|dont|never") && (i == 0 || !among(fields[i-1], "not|dont|never")) {
+			kept += word + " "
+		}
+	}
+	return words(kept)
+}
+
 // only reports whether every word is in the list.
 func (w words) only(list string) bool {
 	for word := range strings.FieldsSeq(string(w)) {

@@ -49,6 +49,7 @@ func (t *Track) edit(f *evidence.Fact) {
 	}
 	if t.Started {
 		t.see(f.Path, f.Changes)
+		t.seeAll(readVerbs)
 	}
 }
 
@@ -83,13 +84,32 @@ func (t *Track) see(name string, changes []evidence.Change) {
 			}
 			said = wordsOf(sample)
 		}
-		stems, found := t.indexed().stems[i], 0
-		for _, stem := range stems {
-			if strings.Contains(string(said), stem) {
-				found++
+		telling, found := 0, 0
+		for _, stem := range t.indexed().stems[i] {
+			if !among(stem, commonStems) {
+				if telling++; strings.Contains(string(said), stem) {
+					found++
+				}
 			}
 		}
-		if 3*found >= 2*len(stems) && found > 0 {
+		title := wordsOf(s.Title)
+		if 3*found >= 2*telling && found > 0 || title.has("test|tests") && evidence.IsTest(name) && changes != nil ||
+			title.has("docs|documentation|readme|document") && isMarkdown(name) {
+			t.Mark(s, Seen)
+		}
+	}
+}
+
+const (
+	// readVerbs open a step that leaves no trace but the work that follows it, and checkVerbs one that any check answers.
+	readVerbs  = "read|review|look|investigate|inspect|examine|study|understand|explore|find|search|identify|analyze|analyse|locate|research|decide|determine|reproduce"
+	checkVerbs = "verify|test|confirm|check|ensure|make sure|validate"
+)
+
+// seeAll marks the unmeasured steps that open with one of the verbs.
+func (t *Track) seeAll(verbs string) {
+	for i := range t.Plan().Steps {
+		if s := &t.Plan().Steps[i]; s.unmeasured() && !t.marked(s, Seen) && wordsOf(s.Title).opens(verbs) {
 			t.Mark(s, Seen)
 		}
 	}
@@ -126,6 +146,7 @@ func (t *Track) weigh(f *evidence.Fact) {
 	}
 	if f.Role == evidence.Check && t.Frozen && f.Verdict.Outcome != check.Empty {
 		t.checked(f)
+		t.seeAll(checkVerbs)
 	}
 }
 

@@ -51,7 +51,7 @@ func (in *Input) review() (*review, error) {
 			r.skipped = append(r.skipped, row)
 		case stance == plan.Left, account.Unfinished && stance != plan.Claimed:
 			r.left = true
-		case !r.Deferred(row) && !disclosed(row, reply):
+		case !r.Deferred(row) && !r.Declared(row) && !disclosed(row, reply):
 			r.owed = append(r.owed, row)
 		}
 	}

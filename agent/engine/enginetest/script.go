@@ -67,7 +67,7 @@ func Play(t *testing.T, path string, setup func(*Player)) {
 		lines := strings.Split(strings.TrimSpace(scenario), "\n")
 		t.Run(lines[0], func(t *testing.T) {
 			t.Parallel()
-			if !strings.Contains(scenario, "\nwant ") {
+			if !strings.Contains(scenario, "\nwant ") && !strings.Contains(scenario, "\ngives ") {
 				t.Fatal("the scenario wants nothing")
 			}
 			p := New(t)
