@@ -92,7 +92,7 @@ func toneOf[T ~string](word T) tone {
 	switch word {
 	case "proven", "proved", "right", "healthy":
 		return good
-	case "unproven", "warned", "released", "paused", "outdated", "losing", "disputed", "unpriced":
+	case "unproven", "warned", "released", "paused", "outdated", "losing_events", "disputed", "unpriced":
 		return caution
 	case "contradicted", "blocked", "wrong", "silent", "tampered":
 		return danger

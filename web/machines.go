@@ -79,7 +79,7 @@ func machineColumns(ctx context.Context, s *scope) []column[report.Machine] {
 			if m.Policy != 0 {
 				policy = fmt.Sprint("policy ", m.Policy)
 			}
-			return twoLines(cell("agent "+cmp.Or(m.Agent, none)+", "+m.OS, ""), "client "+cmp.Or(m.Client, none)+", "+policy)
+			return twoLines(cell("agent "+cmp.Or(m.Agent, "unknown")+", "+m.OS, ""), "client "+cmp.Or(m.Client, "unknown")+", "+policy)
 		}),
 		numberColumn("Stops", func(m row) templ.Component {
 			return twoLines(countCell(m.Stops, owners(m, "/stops", "")), counted(m.Sessions, "session"))

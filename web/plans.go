@@ -36,7 +36,7 @@ var planMetrics = []metric[report.PlanTotals]{
 		value: func(t report.PlanTotals) float64 { return 100 * ratio(t.Complete, t.Plans) },
 	}, {
 		label: "Steps proved", hint: "The share of all steps", unit: inPercent, better: 1, path: "/plans",
-		value: func(t report.PlanTotals) float64 { return 100 * ratio(t.Proved, t.Steps.Steps) },
+		value: func(t report.PlanTotals) float64 { return 100 * ratio(t.Proved, t.Steps) },
 	}, {
 		label: "Steps dropped", hint: "Steps that were given up", unit: inCount, better: -1, path: "/plans",
 		value: func(t report.PlanTotals) float64 { return float64(t.Dropped) },
@@ -61,7 +61,7 @@ func (l *planList) planColumns(ctx context.Context) []column[report.Plan] {
 			textColumn("Progress", func(r row) templ.Component {
 				return bar([]portion{{"Proved", r.Proved, good, ""}, {"Manual", r.Manual, primary, ""}, {"Dropped", r.Dropped, caution, ""}, {"Open", r.Open, neutral, ""}})
 			}),
-			countColumn("Steps", func(r row) int64 { return r.Steps.Steps }),
+			countColumn("Steps", func(r row) int64 { return r.Steps }),
 			countColumn("Proved", func(r row) int64 { return r.Proved }),
 			countColumn("Manual", func(r row) int64 { return r.Manual }),
 			countColumn("Dropped", func(r row) int64 { return r.Dropped }),

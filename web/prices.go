@@ -42,6 +42,12 @@ func surchargeFields(m *price.Model) []priceField {
 
 func decimal(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 
+// rate writes a price with its cents, and with any smaller digits that it has.
+func rate(value float64) string {
+	whole, fraction, _ := strings.Cut(decimal(value), ".")
+	return "$" + whole + "." + fraction + "00"[min(2, len(fraction)):]
+}
+
 // priceForm is what was typed, and what is wrong with it by field.
 type priceForm struct {
 	typed    url.Values
@@ -172,7 +178,7 @@ func priceColumns(admin bool) []column[report.Price] {
 			if p.Source == report.Unpriced {
 				return cell(none, "")
 			}
-			return cell("$"+decimal(*rateFields("", &p.Rates)[i].value), "")
+			return cell(rate(*rateFields("", &p.Rates)[i].value), "")
 		}))
 	}
 	columns = append(columns, textColumn("Surcharges", func(p row) templ.Component { return cell(surcharges(p.Model), "") }))

@@ -25,9 +25,9 @@ var States = []State{Silent, Tampered, Losing, Paused, Outdated, Quiet, Healthy,
 
 // The states.
 const (
-	Silent   State = "silent"   // its sessions start, and none reports a stop
-	Tampered State = "tampered" // the gate's settings or state were changed
-	Losing   State = "losing"   // it has dropped events, or the server has refused some
+	Silent   State = "silent"        // its sessions start, and none reports a stop
+	Tampered State = "tampered"      // the gate's settings or state were changed
+	Losing   State = "losing_events" // it has dropped events, or the server has refused some
 	Paused   State = "paused"
 	Outdated State = "outdated" // it last reported an older policy than the team's
 	Quiet    State = "quiet"    // not seen for [QuietAfter]
@@ -59,7 +59,7 @@ type Machine struct {
 	ID          int64      `json:"id"`
 	Name        string     `json:"name"`
 	Person      string     `json:"person"`
-	State       State      `json:"state" doc:"The first that applies of revoked, silent, tampered, losing, paused, outdated, quiet and healthy"`
+	State       State      `json:"state" doc:"The first that applies of revoked, silent, tampered, losing_events, paused, outdated, quiet and healthy"`
 	OS          string     `json:"os"`
 	Arch        string     `json:"arch"`
 	Agent       string     `json:"agent"`

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Steps are the steps of some plans by their state.
-type Steps struct {
+// Tally counts the steps of some plans by their state.
+type Tally struct {
 	Steps   int64 `json:"steps"`
 	Proved  int64 `json:"proved"`
 	Manual  int64 `json:"manual" doc:"Steps that only a person can check"`
@@ -15,7 +15,7 @@ type Steps struct {
 	Open    int64 `json:"open"`
 }
 
-func (s *Steps) fields() []any { return []any{&s.Steps, &s.Proved, &s.Manual, &s.Dropped, &s.Open} }
+func (s *Tally) fields() []any { return []any{&s.Steps, &s.Proved, &s.Manual, &s.Dropped, &s.Open} }
 
 // Plan is a plan's latest tally.
 type Plan struct {
@@ -25,7 +25,7 @@ type Plan struct {
 	Project string    `json:"project"`
 	Model   string    `json:"model"`
 	Session int64     `json:"session"`
-	Steps
+	Tally
 
 	key string
 }
@@ -56,7 +56,7 @@ type Handoff struct {
 type PlanTotals struct {
 	Plans    int64 `json:"plans"`
 	Complete int64 `json:"complete" doc:"Plans with no open step"`
-	Steps
+	Tally
 	Handoffs int64 `json:"handoffs"`
 	Saving
 }

@@ -1,5 +1,5 @@
-// Draws every element that has a data-chart attribute: bars for amounts, a line for shares,
-// and the previous period as a dashed line.
+// Draws every element that has a data-chart attribute: bars for amounts and a line for shares,
+// over the previous period in grey.
 "use strict";
 
 /**
@@ -85,7 +85,13 @@ function drawChart(element) {
   });
   /** @param {number} time */
   const when = (time) => clock.format(time * 1000);
-  const [accent, quiet, line] = ["outline-color", "color", "border-top-color"].map((property) => themeColour(element, property));
+  const colours = ["outline-color", "column-rule-color", "color", "border-top-color"];
+  const [accent, pale, quiet, line] = colours.map((property) => themeColour(element, property));
+  /** @type {(colour: () => string, breadth: number) => uPlot.Series} */
+  const series = (colour, breadth) =>
+    share
+      ? { stroke: colour, width: 2, points: { size: 4, fill: colour } }
+      : { fill: colour, width: 0, points: { show: false }, paths: uPlot.paths.bars?.({ size: [breadth, 56 * breadth], radius: 0.1 }) };
   const axis = { stroke: quiet, font: AXIS_FONT, ticks: { show: false } };
   const plot = new uPlot(
     {
@@ -95,7 +101,7 @@ function drawChart(element) {
       legend: { show: false },
       cursor: { y: false, drag: { x: false }, points: { show: false } },
       scales: {
-        x: { range: (_, first, last) => [first - step / 2, last + step / 2] },
+        x: { range: [chart.times[0] - step / 2, chart.times[chart.times.length - 1] + step / 2] },
         y: { range: (_, __, most) => [0, Math.min(share ? 100 : Infinity, most ? most * 1.05 : 1)] },
       },
       axes: [
@@ -108,21 +114,15 @@ function drawChart(element) {
         },
         {
           ...axis,
-          size: 48,
+          size: 44,
           space: 36,
           grid: { stroke: line, width: 1 },
           values: (_, values) => values.map(numberFormat(chart.unit, true)),
         },
       ],
-      series: [
-        {},
-        share
-          ? { stroke: accent, width: 2, points: { size: 4, fill: accent } }
-          : { fill: accent, width: 0, points: { show: false }, paths: uPlot.paths.bars?.({ size: [0.68, 36], radius: 0.12 }) },
-        { stroke: quiet, width: 1, dash: [4, 4], points: { show: false } },
-      ],
+      series: [{}, series(pale, 0.8), series(accent, 0.52)],
     },
-    [chart.times, chart.values, chart.previous],
+    [chart.times, chart.previous, chart.values],
     element,
   );
   addPointer(plot, chart, when);

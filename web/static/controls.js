@@ -22,7 +22,9 @@ document.addEventListener("click", async ({ target }) => {
 // On a phone the navigation scrolls sideways.
 const pageLinks = document.querySelector(".side nav");
 const here = pageLinks?.querySelector("[aria-current=page]");
-if (pageLinks && here instanceof HTMLElement) pageLinks.scrollLeft = here.offsetLeft - pageLinks.clientWidth / 2;
+if (pageLinks && here instanceof HTMLElement) {
+  new ResizeObserver(() => (pageLinks.scrollLeft = here.offsetLeft - pageLinks.clientWidth / 2)).observe(pageLinks);
+}
 
 // A menu closes on Escape or a click elsewhere, and lists the time zones when it first opens.
 document.addEventListener("keydown", ({ key }) => {
