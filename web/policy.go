@@ -162,11 +162,16 @@ type policyEffect struct {
 	changes []rollout.Change
 	// inAudit says that an audit period holds the draft back for now.
 	inAudit bool
+	// unlimited says that the draft drops the list of remotes.
+	unlimited bool
 }
 
 func (h *Handler) policyEffect(ctx context.Context, s policyState, draft policy.Team) (policyEffect, error) {
 	preview, err := rollout.Try(ctx, h.DB, s.Policy, draft, h.Now())
-	return policyEffect{preview, s.Policy.Version, rollout.Changes(s.Policy, draft), !draft.AuditUntil.IsZero() && !s.Policy.AuditUntil.IsZero()}, err
+	return policyEffect{
+		Preview: preview, base: s.Policy.Version, changes: rollout.Changes(s.Policy, draft),
+		inAudit: !draft.AuditUntil.IsZero() && !s.Policy.AuditUntil.IsZero(), unlimited: len(draft.Remotes) == 0 && len(s.Policy.Remotes) > 0,
+	}, err
 }
 
 // carriedFields names the editor's fields that the review passes on.

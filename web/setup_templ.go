@@ -148,7 +148,7 @@ func setupPage(f feedback, admin auth.Person, typed url.Values) templ.Component 
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = panel("Your sign-in", "The link that brought you here worked once.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = panel("Your sign-in", "The link that brought you here is now used up. Set a password to come back, or leave it for later.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -52,7 +52,7 @@ func TestAPolicyChangeAltersARealHooksDecision(t *testing.T) {
 	choose("unverified-change", kb.ArrowLeft)
 	b.Audit("policy")
 	b.Follow("Preview changes")
-	if got := strings.Fields(b.Text(".effect")); !strings.Contains(strings.Join(got, " "), "also have been blocked 2 Would not have been blocked 0 Stops in all 2") {
+	if got := strings.Join(strings.Fields(b.Text(".effect")), " "); got != "Newly blocked 2 No longer blocked 0 Stops in all 2" {
 		t.Errorf("the preview says %q, want both stops blocked", got)
 	}
 	b.Audit("policy-review")

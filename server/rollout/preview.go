@@ -63,7 +63,7 @@ func Try(ctx context.Context, db *store.Store, current, draft policy.Team, now t
 	preview := replay(outcomes, AsOf(current, now), AsOf(draft, now))
 	var reported []string
 	err = db.QueryRow(ctx, `
-		SELECT (SELECT coalesce(sum(stops), 0) FROM stops_quarter WHERE bucket >= $1), ARRAY(SELECT name FROM projects WHERE id > 1 AND id IN (
+		SELECT (SELECT coalesce(sum(stops), 0) FROM stops_clock WHERE bucket >= $1), ARRAY(SELECT name FROM projects WHERE id > 1 AND id IN (
 			SELECT project_id FROM stops_team WHERE bucket >= $1 UNION SELECT project_id FROM tokens_team WHERE bucket >= $1) ORDER BY name)`,
 		since.Truncate(store.Quarter)).Scan(&preview.Stops, &reported)
 	if err != nil {

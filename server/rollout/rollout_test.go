@@ -151,6 +151,7 @@ func TestVersionsFromFirstRunToRollback(t *testing.T) {
 
 	const edit = "remotes=example.com/acme/*&unverified-change=block&note=<b>why"
 	post("/policy", edit).Want(200).Has("Save as version 2")
+	post("/policy", "audit=on").Want(200).Has("report on every project")
 	post("/policy", edit+"&step=edit").Want(200).Has(`name="unverified-change" value="block" checked`)
 	post("/policy", edit+"&step=save&base=0").Want(422).Has("saved the policy meanwhile", `name="base" value="1"`)
 	post("/policy", "unproven-claim=run+this&step=save&base=1").Want(422).Has("must be off, audit, warn or block")
