@@ -86,6 +86,8 @@ type Hello struct {
 	Version string `json:"version"`
 	// User is the e-mail address of the token's owner.
 	User string `json:"user"`
+	// UserID stays the same when that address changes.
+	UserID int64 `json:"user_id,omitempty"`
 	// Policy is the encoded team policy, absent if the team has none.
 	Policy json.RawMessage `json:"policy,omitempty"`
 }

@@ -53,19 +53,18 @@ func newClient(server Server) (*client, error) {
 func (c *client) close() { c.http.CloseIdleConnections() }
 
 // hello returns the token's owner and the team's policy.
-func (c *client) hello(ctx context.Context) (user string, team policy.Team, err error) {
-	var hello event.Hello
+func (c *client) hello(ctx context.Context) (hello event.Hello, team policy.Team, err error) {
 	if err := c.call(ctx, http.MethodGet, event.HelloPath, nil, &hello); err != nil {
-		return "", team, err
+		return hello, team, err
 	}
 	if hello.Service != event.Service {
-		return "", team, foreign(http.StatusOK)
+		return hello, team, foreign(http.StatusOK)
 	}
 	if len(hello.Policy) > 0 && json.Unmarshal(hello.Policy, &team) != nil {
 		// Without the list of remotes there is no knowing what may be sent.
-		return "", team, &Failure{Cause: CauseServer, Message: "the team's policy is in a form that this version cannot read"}
+		return hello, team, &Failure{Cause: CauseServer, Message: "the team's policy is in a form that this version cannot read"}
 	}
-	return hello.User, team, nil
+	return hello, team, nil
 }
 
 // send returns once the server has acknowledged this very batch.

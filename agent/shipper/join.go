@@ -52,7 +52,7 @@ func Join(ctx context.Context, dir home.Dir, options Options) (result Joined, er
 		return result, err
 	}
 	defer client.close()
-	user, team, err := client.hello(ctx)
+	hello, team, err := client.hello(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -62,12 +62,13 @@ func Join(ctx context.Context, dir home.Dir, options Options) (result Joined, er
 		return result, err
 	}
 	defer unlock()
-	l.Renewed = time.Now()
-	if result.Renewed = old.Enrolment != "" && old.User == user; !result.Renewed {
+	l.Renewed, l.User, l.UserID = time.Now(), hello.User, hello.UserID
+	samePerson := old.User == l.User || old.UserID == l.UserID && l.UserID != 0
+	if result.Renewed = old.Enrolment != "" && samePerson; !result.Renewed {
 		if result.Left, err = end(dir); err != nil {
 			return result, err
 		}
-		l.Enrolment, l.User, l.Joined, l.Backfill = event.NewID(l.Renewed), user, l.Renewed, time.Time{}
+		l.Enrolment, l.Joined, l.Backfill = event.NewID(l.Renewed), l.Renewed, time.Time{}
 		l.Unwritten = journal.Unwritten(dir)
 		if l.Start, err = journalEnd(dir); err != nil {
 			return result, err

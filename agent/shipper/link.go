@@ -22,6 +22,7 @@ type link struct {
 	Enrolment string `json:"enrolment"`
 	Server    Server `json:"server"`
 	User      string `json:"user"`
+	UserID    int64  `json:"user_id,omitempty"`
 	Name      string `json:"name,omitempty"`
 	Ephemeral bool   `json:"ephemeral,omitempty"`
 	Limits    Limits `json:"limits"`

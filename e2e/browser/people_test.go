@@ -102,6 +102,15 @@ func TestJoiningThroughSingleSignOn(t *testing.T) {
 	}
 	m.Run("flush")
 	storetest.Expect(t, a.DB, `SELECT m.name, t.name FROM machines m JOIN tokens t ON t.id = m.token_id`, "(laptop,laptop)")
+
+	// A change of address makes no new person, so joining again keeps the machine and its backlog.
+	storetest.Exec(t, a.DB, `UPDATE users SET email = 'renamed@example.com'`)
+	page, _, finish = startJoin(t, m, a.URL)
+	b.Open(page)
+	b.Follow("Connect")
+	if said, err := finish(); err != nil || !strings.Contains(said, "again as renamed@example.com") {
+		t.Errorf("joining again printed %q (%v)", said, err)
+	}
 }
 
 // startJoin runs stopgate join with no token. It returns the page and the code that it prints, and a function that waits for the rest.

@@ -11,7 +11,8 @@ import (
 )
 
 func (h *Handler) hello(w http.ResponseWriter, r *http.Request) {
-	hello := event.Hello{Service: event.Service, Version: event.Version, User: auth.From(r.Context()).Email}
+	caller := auth.From(r.Context())
+	hello := event.Hello{Service: event.Service, Version: event.Version, User: caller.Email, UserID: caller.ID}
 	current, err := rollout.Current(r.Context(), h.DB)
 	if current.Policy.Version > 0 {
 		hello.Policy, err = json.Marshal(current.Policy)
