@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
@@ -83,15 +82,11 @@ func (o *peopleOptions) provider() (*auth.OIDC, error) {
 			return nil, fmt.Errorf("--oidc-domains: %q is not one domain, such as example.com", domain)
 		}
 	}
+	var err error
 	if o.secretFile != "" {
-		secret, err := os.ReadFile(o.secretFile)
-		if err != nil {
-			return nil, fmt.Errorf("--oidc-client-secret-file: %w", err)
-		}
-		p.ClientSecret = string(secret)
+		p.ClientSecret, err = readSecret("--oidc-client-secret-file", o.secretFile)
 	}
-	p.ClientSecret = strings.TrimSpace(strings.TrimPrefix(p.ClientSecret, "\ufeff"))
-	return &p, nil
+	return &p, err
 }
 
 // secureURL allows plain HTTP only where it crosses no network.

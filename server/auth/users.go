@@ -134,13 +134,18 @@ func ensure(ctx context.Context, db querier, name string, service bool) (user Us
 
 // EnsureAdmin makes the user an admin if the team has none.
 func (s *Service) EnsureAdmin(ctx context.Context, user *User) error {
-	err := s.DB.QueryRow(ctx, `
-		UPDATE users SET role = 'admin' WHERE id = $1 AND NOT EXISTS (SELECT FROM users WHERE role = 'admin')
-		RETURNING role`, user.ID).Scan(&user.Role)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return fmt.Errorf("appoint the first admin: %w", err)
-	}
-	return nil
+	return pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
+		err := tx.QueryRow(ctx, `
+			UPDATE users SET role = 'admin' WHERE id = $1 AND NOT EXISTS (SELECT FROM users WHERE role = 'admin')
+			RETURNING role`, user.ID).Scan(&user.Role)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("appoint the first admin: %w", err)
+		}
+		return Record(ctx, tx, Entry{"person.role", user.ID, "to admin, as the first"})
+	})
 }
 
 // FirstAdmin returns the earliest admin, and makes one if there is none.

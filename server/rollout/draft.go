@@ -59,7 +59,7 @@ func parseName(text string) (string, error) {
 	// Only a folder's bare name can hold a space. Anywhere else, it has joined two remotes into one that matches nothing.
 	name := policy.Pattern(text)
 	// The editor reads a saved name again, so one that would then change is refused too.
-	if name == "" || policy.Pattern(name) != name || strings.Contains(text, "/") && len(strings.Fields(text)) > 1 {
+	if name == "" || policy.Pattern(name) != name || strings.ContainsAny(text, "/:") && len(strings.Fields(text)) > 1 {
 		return "", auth.Refuse("%q is not one git remote, such as github.com/acme/app", text)
 	}
 	return name, nil

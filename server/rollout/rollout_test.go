@@ -106,7 +106,7 @@ func TestRemotesAreReadAsPeoplePasteThem(t *testing.T) {
 
 // The editor shows saved remotes in its form, so reading them again must change nothing.
 func FuzzParseRemotes(f *testing.F) {
-	for _, seed := range []string{"git@github.com:Acme/*.git\r\napp", "https://u:p@h:1/a/,b", "a.com/b.git.git", "https://host"} {
+	for _, seed := range []string{"git@github.com:Acme/*.git\r\napp", "https://u:p@h:1/a/,b", "a.com/b.git.git", "https://host", "a b:c"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

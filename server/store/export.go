@@ -35,6 +35,8 @@ func exported() [][2]string {
 		{"daily_findings", withNames("findings_daily", rule, "t.bucket")},
 		{"daily_tokens", withNames("tokens_daily", rule, "t.bucket")},
 		{"daily_machines", `SELECT to_jsonb(t) FROM machine_counts t JOIN machines m ON m.id = t.machine_id WHERE m.person_id = $1 ORDER BY bucket`},
+		{"reviews", `SELECT to_jsonb(t) - 'person_id' - 'reviewer_id' || jsonb_build_object('by_them', reviewer_id = $1, 'about_them', person_id = $1)
+			FROM reviews t WHERE $1 IN (reviewer_id, person_id) ORDER BY reviewed_at`},
 		{"policies", `SELECT to_jsonb(t) - 'author_id' FROM policies t WHERE author_id = $1 ORDER BY version`},
 		{"admin_log", `SELECT to_jsonb(t) - 'actor_id' - 'person_id' || jsonb_build_object('by_them', actor_id = $1, 'about_them', person_id = $1)
 			FROM admin_log t WHERE $1 IN (actor_id, person_id) ORDER BY id`},
