@@ -569,7 +569,7 @@ func versionsPage(versions []rollout.Version, team store.Team) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = teamDownloads("policy/versions").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = teamDownloads("policy-versions").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -37,7 +38,12 @@ func (h *Handler) Mount(r chi.Router) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(description) // The client has gone, and there is nobody to tell.
 	})
-	for _, table := range report.Tables {
+	h.mountTables(r, slices.Concat(report.Tables, h.TeamTables()))
+	h.mountTables(r.With(auth.RequireAdmin), h.AdminTables())
+}
+
+func (h *Handler) mountTables(r chi.Router, tables []report.Table) {
+	for _, table := range tables {
 		r.Get(Prefix+table.Name, h.serve(table, writeJSON))
 		r.Get(Prefix+table.Name+".csv", h.serve(table, writeCSV))
 	}

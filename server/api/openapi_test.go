@@ -134,7 +134,7 @@ func sharedParameters() object {
 func describe() object {
 	d := description{object{}, object{}}
 	of := func(value any) object { return content("application/json", d.schema(reflect.TypeOf(value))) }
-	for _, table := range report.Tables {
+	for _, table := range slices.Concat(report.Tables, new(api.Handler).TeamTables(), new(api.Handler).AdminTables()) {
 		d.table(table)
 	}
 	d.operation("get", "openapi.json", "This file", content("application/json", object{"type": "object"}), "read", "session")

@@ -39,7 +39,17 @@ var routes = map[string]string{
 	"POST /api/v1/join":       anyone,
 	"POST /api/v1/join/token": anyone,
 
-	"GET /api/v1/openapi.json": readers,
+	"GET /api/v1/openapi.json":        readers,
+	"GET /api/v1/policy":              readers,
+	"GET /api/v1/policy.csv":          readers,
+	"GET /api/v1/policy-versions":     readers,
+	"GET /api/v1/policy-versions.csv": readers,
+	"GET /api/v1/tokens":              readers,
+	"GET /api/v1/tokens.csv":          readers,
+	"GET /api/v1/people":              adminReaders,
+	"GET /api/v1/people.csv":          adminReaders,
+	"GET /api/v1/admin-log":           adminReaders,
+	"GET /api/v1/admin-log.csv":       adminReaders,
 
 	"GET /":                      signedIn,
 	"GET /feed":                  signedIn,
