@@ -1,0 +1,19 @@
+.PHONY: formats bench-ingest fuzz-ingest
+
+SAMPLE ?= 1
+FUZZTIME ?= 1m
+EVENTS ?= 5000000
+
+formats: ## Write testdata/formats/SAMPLE from this version, and check every sample
+	@scripts/need.sh postgres git ps
+	go test -tags formats -count=1 ./e2e/formats -run WriteASample -sample $(SAMPLE)
+	go test -count=1 ./e2e/formats
+
+bench-ingest: ## Compare ingest over HTTP with plain COPY, on EVENTS events
+	@scripts/need.sh postgres ps
+	go test -run '^$$' -bench Ingest -benchtime 1x -timeout 30m ./e2e/load -events $(EVENTS)
+
+fuzz-ingest: ## Fuzz ingest, down to Postgres, for FUZZTIME a target
+	@scripts/need.sh postgres
+	go test -run '^$$' -fuzz FuzzSplit -fuzztime $(FUZZTIME) ./server/ingest
+	go test -run '^$$' -fuzz FuzzIngest -fuzztime $(FUZZTIME) ./server/ingest
