@@ -40,7 +40,9 @@ func TestAdminActionsTakeEffectAtOnceAndAreLogged(t *testing.T) {
 	act("action", "token", "scope", "read").Want(422)
 	act("action", "revoke", "token", "1").Want(303)
 	machine.Get(event.HelloPath).Want(401)
+	dev.Get("/api/v1/summary?person=lead@example.com").Want(403)
 	admin.PostForm("/people/figures", form("open", "on")).Want(303)
+	dev.Get("/api/v1/summary?person=lead@example.com").Want(200)
 	dev.Get("/account").Has("every member can see yours")
 
 	storetest.Expect(t, a.DB, `SELECT string_agg(action, ' ' ORDER BY id) FROM admin_log WHERE actor_id = 1`,

@@ -37,13 +37,14 @@ func shipHistory(a *apptest.App, name string) (machine *apptest.Client, events [
 func TestAnExportHoldsOnePersonsDataAndNoSecrets(t *testing.T) {
 	a := apptest.Start(t)
 	browser := withPassword(t, a, "leaver@example.com")
-	shipHistory(a, "leaver")
+	_, events := shipHistory(a, "leaver")
 	shipHistory(a, "stayer")
+	browser.PostForm("/blocks/"+events[0].ID+"/review", form("review", "wrong")).Want(303)
 	var parts map[string][]map[string]any
 	browser.PostForm("/account/export", nil).Want(200).Lacks("stayer").Lacks("argon").Lacks(`"hash"`).
 		Has("leaver says the tests pass", "leaver-laptop", apptest.Project, apptest.Model, `"rules": ["unproven-claim"]`).Into(&parts)
 	for part, want := range map[string]int{
-		"account": 1, "tokens": 1, "machines": 1, "sessions": 2, "events": 7, "requests": 1, "plans": 1, "handoffs": 1,
+		"account": 1, "tokens": 1, "machines": 1, "sessions": 2, "events": 7, "requests": 1, "plans": 1, "handoffs": 1, "reviews": 1,
 		"daily_stops": 1, "daily_findings": 1, "daily_tokens": 1, "daily_machines": 1, "admin_log": 5,
 	} {
 		if len(parts[part]) != want {
@@ -55,8 +56,10 @@ func TestAnExportHoldsOnePersonsDataAndNoSecrets(t *testing.T) {
 func TestErasureLeavesNoTraceAndEveryTotal(t *testing.T) {
 	a := apptest.Start(t)
 	admin, reader := a.Browser("lead@example.com", auth.Admin), a.Token("lead@example.com", auth.Read)
-	a.Browser("leaver@example.com", auth.Admin).PostForm("/setup", nil).Want(303)
 	machine, events := shipHistory(a, "leaver")
+	browser := a.Browser("leaver@example.com", auth.Admin)
+	browser.PostForm("/setup", nil).Want(303)
+	browser.PostForm("/blocks/"+events[0].ID+"/review", form("review", "wrong")).Want(303)
 	shipHistory(a, "quitter")
 	shipHistory(a, "stayer")
 	totals := reader.Get("/api/v1/summary").Want(200).Has(`"stops":6`).Body
@@ -89,6 +92,11 @@ func TestErasureLeavesNoTraceAndEveryTotal(t *testing.T) {
 	storetest.Expect(t, a.DB, `SELECT count(*) FROM events WHERE raw LIKE '%stayer says%'`, "(1)")
 	storetest.Expect(t, a.DB, `SELECT count(*) FROM handoffs h JOIN sessions s ON (s.person_id, s.name) = (h.person_id, h.to_session)`, "(3)")
 	admin.Get("/admin-log").Has("person.erase", "<td>erased</td>")
+	for _, path := range []string{
+		"/", "/feed", "/stops", "/blocks", "/blocks/" + events[0].ID, "/sessions", "/sessions/1", "/plans", "/rules", "/usage", "/machines", "/policy/versions",
+	} {
+		admin.Get(path).Want(200).Lacks("leaver")
+	}
 
 	// Someone who comes back and sends their history again is not counted twice, and does not get it back.
 	a.Token("leaver@example.com", auth.Ship).Ship(events...)
