@@ -16,6 +16,7 @@ import (
 	"stopgate/demo"
 	"stopgate/server/app/apptest"
 	"stopgate/server/auth"
+	"stopgate/server/store/storetest"
 )
 
 // cluster is the servers on one database, each with an admin's browser and a token of each scope.
@@ -36,6 +37,7 @@ func newCluster(t *testing.T, team []*demo.Person, urls ...string) *cluster {
 	for _, p := range team {
 		c.tokens[p.Email] = strings.TrimPrefix(c.servers[0].Token(p.Email, auth.Ship).Header.Get("Authorization"), "Bearer ")
 	}
+	storetest.Exec(t, c.servers[0].DB, `INSERT INTO policies (version, body, note) VALUES (1, '{}', '')`)
 	for model, prices := range demo.Prices() {
 		must(t, c.servers[0].DB.SetPrice(t.Context(), model, prices))
 	}
@@ -107,17 +109,19 @@ func (c *cluster) crawl(t *testing.T) (paths []string) {
 	link := regexp.MustCompile(`(?:href|src|hx-get|data-[a-z-]+)="(/[^"#]*)`)
 	for i := 0; i < len(paths); i++ {
 		for _, match := range link.FindAllStringSubmatch(c.agree(t, paths[i]), -1) {
-			path := html.UnescapeString(match[1])
-			bare, _, _ := strings.Cut(path, "?")
-			if route := routes.Find(chi.NewRouteContext(), http.MethodGet, bare); route != "" && visits[route] < perRoute && !slices.Contains(paths, path) {
-				paths = append(paths, path)
-				visits[route]++
+			page := html.UnescapeString(match[1])
+			for _, path := range []string{page, "/api/v1" + page} { // No page links to its twin in the API.
+				bare, _, _ := strings.Cut(path, "?")
+				if route := routes.Find(chi.NewRouteContext(), http.MethodGet, bare); route != "" && visits[route] < perRoute && !slices.Contains(paths, path) {
+					paths = append(paths, path)
+					visits[route]++
+				}
 			}
 		}
 	}
 	for route, count := range visits {
 		if count == 0 {
-			t.Logf("no page links to %s", route)
+			t.Errorf("no page links to %s, so it was not compared", route)
 		}
 	}
 	return paths
@@ -137,11 +141,14 @@ func TestReplicasAnswerAsOneServerDoesAlsoThroughPgBouncer(t *testing.T) {
 	}
 	paths := replicas.crawl(t)
 
-	// What one replica takes in, the others show at once.
+	// What one replica takes in, the others show at once, also to a feed that began elsewhere.
+	feed := regexp.MustCompile(`/feed\?[^"]+`).FindString(replicas.fetch(0, "/").Body)
+	replicas.fetch(1, feed).Want(http.StatusNoContent)
 	live := team[0].Live(apptest.Now)
 	must(t, demo.Sender{URL: replicas.servers[1].URL, Tokens: replicas.tokens}.Send(t.Context(), team[0], live))
 	alone.ship(t, team[0], live)
-	for _, path := range paths {
+	replicas.fetch(0, feed).Want(http.StatusOK)
+	for _, path := range append(paths, feed) {
 		replicas.agree(t, path)
 	}
 	for _, path := range []string{"/metrics", "/api/v1/summary"} {
