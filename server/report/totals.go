@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -88,14 +89,17 @@ func (t Tokens) All() int64 { return t.Prompt() + t.Output }
 
 func (s *Spend) add(more Spend) {
 	s.Tokens = Tokens{s.Tokens.Requests + more.Tokens.Requests, s.Tokens.Add(more.Tokens.Tokens)}
-	s.Cost += more.Cost
+	s.Cost = nanodollars(s.Cost + more.Cost)
 	s.Unpriced += more.Unpriced
 }
+
+// nanodollars rounds a cost, so that a sum does not depend on the order of its rows.
+func nanodollars(dollars float64) float64 { return math.Round(dollars*1e9) / 1e9 }
 
 // spend prices tokens that share a key.
 func (v *View) spend(key price.Key, t Tokens) Spend {
 	if dollars, priced := v.prices.Cost(key, price.Tokens(t.Tokens)); priced {
-		return Spend{Tokens: t, Cost: dollars}
+		return Spend{Tokens: t, Cost: nanodollars(dollars)}
 	}
 	return Spend{Tokens: t, Unpriced: t.Requests}
 }
