@@ -41,26 +41,25 @@ Only the events that your policy needs are registered, and the entries hold this
 program's path, so run install again after turning on a rule or moving the program.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if instructions && flags.project {
-				return errors.New("--instructions edits your own CLAUDE.md, which applies to every project; run it without --project")
-			}
 			if err := a.install(command.OutOrStdout(), command.ErrOrStderr(), flags, profile); err != nil || !instructions {
 				return err
 			} else if flags.dryRun {
-				fmt.Fprintln(command.OutOrStdout(), "Would put the plan instructions in your CLAUDE.md.")
+				fmt.Fprintln(command.OutOrStdout(), "Would put the plan instructions in CLAUDE.md.")
 				return nil
 			}
-			return changeInstructions(command.OutOrStdout(), install.AddInstructions, "Put the plan instructions in")
+			return flags.changeInstructions(command.OutOrStdout(), install.AddInstructions, "Put the plan instructions in")
 		},
 	})
 	command.Flags().StringVar(&profile, "profile", "", "set the profile to `strict` (every rule, and sessions start in plan mode) or default")
-	command.Flags().BoolVar(&instructions, "instructions", false, "also add the discipline of following a plan to your CLAUDE.md")
+	command.Flags().BoolVar(&instructions, "instructions", false, "also add the discipline of following a plan to CLAUDE.md")
 	return command
 }
 
-func changeInstructions(out io.Writer, edit func(dir string) (string, bool, error), done string) error {
+func (f *settingsFlags) changeInstructions(out io.Writer, edit func(dir string) (string, bool, error), done string) error {
 	dir, err := claude.ConfigDir()
-	if err != nil {
+	if f.project {
+		dir = install.ProjectRoot(currentFolder())
+	} else if err != nil {
 		return err
 	}
 	path, changed, err := edit(dir)
@@ -128,10 +127,7 @@ func (a *app) uninstallCommand() *cobra.Command {
 			for _, left := range installState().Installations {
 				fmt.Fprintf(out, "The hooks are still in %s (%s scope).\n", left.Settings, left.Scope)
 			}
-			if flags.project {
-				return nil
-			}
-			return changeInstructions(out, install.RemoveInstructions, "Took the plan instructions out of")
+			return flags.changeInstructions(out, install.RemoveInstructions, "Took the plan instructions out of")
 		},
 	})
 }
