@@ -35,7 +35,7 @@ type Account struct {
 }
 
 const (
-	skipPhrases = "skipped|skip|skipping|dropped|omitted|left out|wont|will not|not needed|not necessary|not required|unnecessary|no need|no longer needed|" +
+	skipPhrases = "skipped|to skip|ill skip|will skip|i skip|we skip|skipping|dropped|omitted|left out|wont|will not|not needed|not necessary|not required|unnecessary|no need|no longer needed|" +
 		"no change|no changes|didnt need|did not need|doesnt need|does not need|dont need|decided against|decided not|chose not|opted not|out of scope|" +
 		"not applicable|n a|deferred|descoped|turned out|" +
 		"already done|already in place|already there|already had|already has|already exists|already existed|already present|already handled|already handles|" +
@@ -46,7 +46,7 @@ const (
 		"outstanding|incomplete|unfinished|follow up|youll need|you will need|you need|for you to|" +
 		"is pending|still pending|is blocked|blocked on|blocked by|next ill|next i will|next up|next step|next steps|comes next|is next|for later|未 完 成|尚 未|还 没|剩 余|待 办"
 	// These say the same only beside a step's number or a file's name. Elsewhere they describe the work.
-	looseSkipPhrases = "already|unchanged|untouched|as is|instead|rather than|obsolete|redundant|doesnt exist|does not exist|alone"
+	looseSkipPhrases = "skip|already|unchanged|untouched|as is|instead|rather than|obsolete|redundant|doesnt exist|does not exist|alone"
 	looseLeftPhrases = "pending|blocked|in progress|next|later|except|apart from|other than|fails|failing|failed"
 	pausePhrases     = "stopped after|stopped at|stopping after|stopping here|stop here|so far|only got|pause here|pausing|wait for you|before continuing|before i continue|" +
 		"ill continue|i will continue|let me now|now let me|let me create|let me start|let me continue"

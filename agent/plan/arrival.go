@@ -51,7 +51,7 @@ func (l *Ledger) arrival(e *evidence.Entry) *Track {
 		}
 	case evidence.FileWrite, evidence.Command:
 		for _, f := range l.log.FactsOf(e) {
-			if f.Role == evidence.Edit && len(f.Changes) == 1 && f.Changes[0].Old == "" && isMarkdown(f.Path) && l.trackAt(f.Path) == nil &&
+			if f.Role == evidence.Edit && len(f.Changes) == 1 && f.Changes[0].Old == "" && isMarkdown(f.Path) && l.replaces(f) &&
 				(f.Path == l.PlanFile || l.source.IsPlanFile(f.Path)) {
 				// A plan's file that is written anew may be another session's, being brought up to date.
 				return &Track{Path: f.Path, Baseline: f.Changes[0].New, Written: e.Kind == evidence.Command || e.Result().Before == ""}
@@ -60,6 +60,18 @@ func (l *Ledger) arrival(e *evidence.Entry) *Track {
 	default:
 	}
 	return nil
+}
+
+// replaces reports whether a file that is written whole holds a new plan, and not another version of one in flight.
+func (l *Ledger) replaces(f *evidence.Fact) bool {
+	known := l.trackAt(f.Path)
+	if known == nil {
+		return true
+	} else if known.InForce() && !known.Finished || f.Entry.Kind != evidence.FileWrite {
+		return false
+	}
+	written, err := Parse(f.Changes[0].New)
+	return err == nil && written.Title != known.Plan().Title
 }
 
 // admit makes a plan that has arrived the one at hand.
@@ -113,6 +125,9 @@ func (l *Ledger) admit(t *Track, e *evidence.Entry) {
 
 // readBack takes the text of a plan that the agent was pointed at from its first reading, which is older than the file as it is now.
 func (l *Ledger) readBack(e *evidence.Entry) {
+	if l.Seeking && !e.Helper && e.Succeeded() && l.trackAt(e.Call().Path) == nil && l.source.IsPlanFile(e.Call().Path) {
+		l.admit(&Track{Path: e.Call().Path, Unread: true}, e)
+	}
 	t := l.Current()
 	if t == nil || !t.Unread || !e.Succeeded() || !sameFile(e.Call().Path, l.log.Relative(t.Path)) {
 		return

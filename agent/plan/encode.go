@@ -57,7 +57,7 @@ func (c *coder) ledger(l *Ledger) {
 	c.lists(&l.InHand, &l.TurnEdits)
 	c.run(&l.Check)
 	c.strings(&l.PlanFile)
-	c.flags(&l.Planning)
+	c.flags(&l.Planning, &l.Seeking)
 }
 
 func (c *coder) track(t *Track) {

@@ -111,7 +111,7 @@ func (f *fileSet) add(file string, sure bool) {
 // read takes in the files of a line. Only in an order can one be sure to be changed.
 func (f *fileSet) read(text string, order bool) {
 	text, _, _ = cutProof(text)
-	for sentence := range strings.SplitSeq(text, ". ") {
+	for sentence := range strings.SplitSeq(strings.ReplaceAll(text, "; ", ". "), ". ") {
 		found := namings(sentence)
 		if len(found) == 0 {
 			order = order && !strings.Contains(sentence, "`")

@@ -82,7 +82,7 @@ const commonStems = "test|pass|done|comple|check|run|work|verif|chang|updat|impl
 
 // byWords returns the steps that a text names by a file or by words of their titles.
 func (x *index) byWords(text string) (steps []int) {
-	said, files := wordsOf(text), namings(text)
+	said, files := titleWords(text), namings(text)
 	for i, stems := range x.stems {
 		telling, common := 0, 0
 		for _, stem := range stems {

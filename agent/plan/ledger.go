@@ -44,6 +44,8 @@ type Ledger struct {
 	// PlanFile is where plan mode last said that its plan goes, and Planning that no approval or code edit has followed.
 	PlanFile string
 	Planning bool
+	// Seeking says that the user asked for "the plan" without naming it, so that the plans which the agent reads in this turn may be meant.
+	Seeking bool
 
 	log    *evidence.Log
 	source Source
@@ -85,7 +87,7 @@ func FirstArrival(log *evidence.Log, source Source, from int64) (offset int64, f
 		if e.Offset < from {
 			break
 		}
-		if e.Kind == evidence.PlanMode || l.arrival(e) != nil {
+		if e.Kind == evidence.PlanMode || l.arrival(e) != nil || e.Kind == evidence.Prompt && asksForThePlan(e.Call().Text) {
 			offset, found = e.Offset, true
 		}
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -46,6 +47,8 @@ type outline struct {
 	root  *node
 	// open is the path from the root to the latest heading or item.
 	open []*node
+	// header holds the cells of the latest table's first row.
+	header []string
 }
 
 func readOutline(markdown string) outline {
@@ -67,7 +70,7 @@ func readOutline(markdown string) outline {
 		case fenceOf(text) != "":
 			o.readCode(n)
 		case text[0] == '|':
-			n.kind = row
+			o.readRow(n)
 		case !n.readHeading() && !n.readItem():
 			o.readLabel(n, gap)
 		}
@@ -79,10 +82,11 @@ func readOutline(markdown string) outline {
 
 // frontMatter returns the index of the first line after a YAML header.
 func (o *outline) frontMatter() int {
-	if len(o.lines) > 2 && strings.TrimSpace(o.lines[0]) == "---" && strings.Contains(o.lines[1], ":") && !strings.HasPrefix(o.lines[1], "#") {
-		for i, line := range o.lines[1:] {
+	first := max(0, slices.IndexFunc(o.lines, func(line string) bool { return strings.TrimSpace(line) != "" }))
+	if lines := o.lines[first:]; len(lines) > 2 && strings.TrimSpace(lines[0]) == "---" && strings.Contains(lines[1], ":") && !strings.Contains(lines[1], "#") {
+		for i, line := range lines[1:] {
 			if strings.TrimSpace(line) == "---" {
-				return i + 2
+				return first + i + 2
 			}
 		}
 	}
@@ -137,6 +141,28 @@ func (n *node) readHeading() bool {
 	return true
 }
 
+// readRow makes an item of a table's numbered row, if the table's header says that it lists steps.
+func (o *outline) readRow(n *node) {
+	cells := strings.Split(strings.Trim(strings.ReplaceAll(n.text, `\|`, "\x00"), "|"), "|")
+	if n.kind = row; n.first == 0 || !strings.HasPrefix(strings.TrimSpace(o.lines[n.first-1]), "|") {
+		o.header = cells
+	}
+	number, rest := cutNumber(strings.TrimSpace(cells[0]))
+	if number == "" || rest != "" || len(cells) < 2 || !wordsOf(strings.Join(o.header[:min(2, len(o.header))], " ")).has("step|task") {
+		return
+	}
+	n.kind, n.number, n.text = item, number, plain(cells[1])
+	for i := 2; i < len(cells); i++ {
+		if cell := plain(cells[i]); cell != "" && i < len(o.header) && wordsOf(o.header[i]).has("proof") {
+			n.text += ". Proof: " + cell
+		} else if cell != "" {
+			n.text += ", " + cell
+		}
+	}
+	n.text = strings.ReplaceAll(n.text, "\x00", "|")
+	n.raw = n.text
+}
+
 func (n *node) readItem() bool {
 	marker, rest, _ := strings.Cut(strings.Replace(n.text, "\t", " ", 1), " ")
 	number, after := cutNumber(n.text)
@@ -162,7 +188,7 @@ func (o *outline) readLabel(n *node, gap bool) {
 			return
 		}
 	}
-	if n.level > 0 && o.open[len(o.open)-1].kind == item {
+	if top := o.open[len(o.open)-1]; top.kind == item && n.level > top.level {
 		return
 	}
 	label := *n

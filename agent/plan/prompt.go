@@ -71,6 +71,7 @@ func (l *Ledger) prompt(e *evidence.Entry) {
 	}
 	text = text[:min(len(text), maxPromptBytes)]
 	arrived, current := l.arrival(e), l.Current()
+	l.Seeking = arrived == nil && (current == nil || current.Finished) && asksForThePlan(text)
 	for _, t := range l.Tracks {
 		if t.Revising = false; t.Started {
 			t.Prompts++
@@ -89,6 +90,15 @@ func (l *Ledger) prompt(e *evidence.Entry) {
 	}
 }
 
+// asksForThePlan reports whether a prompt orders work on a plan that it does not name.
+func asksForThePlan(prompt string) bool {
+	return slices.ContainsFunc(sentencesOf(prompt[:min(len(prompt), maxPromptBytes)]), func(sentence string) bool {
+		said := wordsOf(sentence)
+		return said.count() <= 2*maxGoAheadWords && said.has(executeVerbs) && (said.has(thePlan+"|rest of the steps") || said.has(theRest) && !said.has("rest of")) &&
+			!said.opens(studyVerbs+"|do you") && !said.has("dont|do not|later|before")
+	})
+}
+
 // standingAfter says whether a prompt carries on with the plan.
 func (t *Track) standingAfter(prompt string, displaced bool) standing {
 	said := wordsOf(prompt)
@@ -97,7 +107,7 @@ func (t *Track) standingAfter(prompt string, displaced bool) standing {
 		return max(t.Standing, movedOn)
 	case said.has("forget the plan|drop the plan|scrap the plan|abandon the plan|cancel the plan|ignore the plan|ditch the plan|never mind the plan|forget about the plan"):
 		return cancelled
-	case said.has(thePlan+"|"+theRest) && said.has(executeVerbs) && !said.opens(studyVerbs) && !said.has("dont|do not|later|before"):
+	case asksForThePlan(prompt):
 		return inForce
 	case t.Standing > tentative, t.Finished:
 		return max(t.Standing, movedOn)

@@ -77,16 +77,16 @@ func (r *reader) describe(s *Step, n *node) {
 // filesOf returns the files of a step. Those after a "File:" label outrank those of the title.
 func (r *reader) filesOf(n *node, subSteps []*node) fileSet {
 	var labelled, rest fileSet
-	inList := false
+	inList, kept := false, keeps(n)
 	own(n, subSteps, func(each *node) {
 		after, isLabel := fileLabel(each.text)
 		switch text := plain(each.text); {
 		case each.kind == code:
 		case isLabel:
-			labelled.read(after, !keeps(n))
+			labelled.read(after, !kept)
 			inList = strings.TrimSpace(after) == ""
 		case each == n:
-			rest.read(text, !keeps(n))
+			rest.read(text, !kept)
 		case each.kind == heading && roleOf(each) == listing:
 			inList = true
 		case leadsWithFile(text) && (inList || each.kind == heading || each.kind == paragraph && prose(text).count() <= 3):

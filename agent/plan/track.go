@@ -223,7 +223,7 @@ func (t *Track) versions(text string) []Box {
 	for i := range steps {
 		same := byKey[steps[i].Key()]
 		for j := 0; same == nil && j < len(other.Steps); j++ {
-			if rewords(&other.Steps[j], &steps[i]) && !t.indexed().keys[other.Steps[j].Key()] {
+			if !t.indexed().keys[other.Steps[j].Key()] && rewords(&other.Steps[j], &steps[i], t.indexed().stems[i]) {
 				same = &other.Steps[j]
 			}
 		}
@@ -235,8 +235,7 @@ func (t *Track) versions(text string) []Box {
 }
 
 // rewords reports whether a step of a later version is an earlier step in other words.
-func rewords(later, earlier *Step) bool {
-	stems := wordsOf(earlier.Title).stems()
-	return 2*wordsOf(later.Title).shares(stems) >= max(1, len(stems)) ||
+func rewords(later, earlier *Step, stems []string) bool {
+	return 2*words(" "+later.key).shares(stems) >= max(1, len(stems)) ||
 		len(later.Files) > 0 && len(earlier.Files) > 0 && path.Base(later.Files[0]) == path.Base(earlier.Files[0])
 }

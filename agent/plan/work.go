@@ -126,7 +126,9 @@ func (t *Track) weigh(f *evidence.Fact) {
 	installs := f.Step.Role == check.Other && wordsOf(f.Step.Text).has("install|add|get|remove|uninstall|tidy|require") && !strings.HasPrefix(f.Step.Text, "git ")
 	switch {
 	case f.Role == evidence.Opaque && f.Entry.Kind != evidence.Command:
-		t.suspect(f.Entry, anyFile)
+		if !among(f.Entry.Call().Helper, "Explore|Plan") {
+			t.suspect(f.Entry, anyFile)
+		}
 	case installs:
 		for name := range strings.FieldsSeq("package.json package-lock.json go.mod go.sum cargo.toml pyproject.toml gemfile composer.json") {
 			t.suspect(f.Entry, name)
