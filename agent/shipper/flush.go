@@ -19,7 +19,7 @@ const (
 	maxFlushPause = time.Minute
 	// flushHelloTimeout is how long a person waits to hear that the server does not answer. The detached shipper is more patient.
 	flushHelloTimeout = 8 * time.Second
-	// flushLock is held by a flush that waits for the delivery lock, to ask the detached shipper for it.
+	// flushLock is held by a flush, to ask the detached shipper for the delivery lock.
 	flushLock = "flush.lock"
 	// flushPoll is how often the shipper looks at that lock while it calls the server.
 	flushPoll = 100 * time.Millisecond
@@ -98,7 +98,26 @@ func Preview(dir home.Dir, w io.Writer) (events int64, err error) {
 
 // Rewind makes all that the journal holds of the enrolment wait again, for a server that was restored from a backup.
 func Rewind(dir home.Dir) error {
-	unlock, err := takeOverDelivery(dir)
+	return takeOver(dir, func(m membership) error {
+		if !m.joined() {
+			return ErrNotJoined
+		}
+		p := loadProgress(dir, m.link)
+		if p.Cursor = m.Start; !m.Backfill.IsZero() {
+			p.Cursor = journal.Position{}
+		}
+		// These are met and counted again.
+		p.Quarantined, p.Dropped.Torn, p.Reported = 0, 0, false
+		return p.save(dir)
+	})
+}
+
+// takeOver calls use with the delivery lock held, without sitting out a call of the shipper's to a silent server.
+func takeOver(dir home.Dir, use func(membership) error) error {
+	if asked, err := home.Lock(dir.Path(flushLock), flushWait); err == nil { // Without it, the wait is only longer.
+		defer asked()
+	}
+	unlock, err := home.Lock(dir.Path(deliveryLock), flushWait)
 	if err != nil {
 		return err
 	}
@@ -106,24 +125,8 @@ func Rewind(dir home.Dir) error {
 	m, err := loadMembership(dir)
 	if err != nil {
 		return err
-	} else if !m.joined() {
-		return ErrNotJoined
 	}
-	p := loadProgress(dir, m.link)
-	if p.Cursor = m.Start; !m.Backfill.IsZero() {
-		p.Cursor = journal.Position{}
-	}
-	// These are met and counted again.
-	p.Quarantined, p.Dropped.Torn, p.Reported = 0, 0, false
-	return p.save(dir)
-}
-
-// takeOverDelivery takes the delivery lock, without sitting out a call of the shipper's to a silent server.
-func takeOverDelivery(dir home.Dir) (unlock func(), err error) {
-	if asked, err := home.Lock(dir.Path(flushLock), flushWait); err == nil { // Without it, the wait is only longer.
-		defer asked()
-	}
-	return home.Lock(dir.Path(deliveryLock), flushWait)
+	return use(m)
 }
 
 func flushWaits(dir home.Dir) bool {
@@ -155,26 +158,19 @@ func untilFlush(ctx context.Context, dir home.Dir) (context.Context, context.Can
 
 // afterCounting calls use with the delivery lock held and the journal up to date.
 func afterCounting(dir home.Dir, use func(*delivery) error) error {
-	unlock, err := takeOverDelivery(dir)
-	if err != nil {
+	return takeOver(dir, func(m membership) error {
+		sessions, listErr := trackedSessions(dir)
+		// The notes stay for the detached shipper, which watches their sessions for late tokens.
+		noted, _, notesErr := readNotes(dir)
+		c := counter{membership: m, dir: dir}
+		err := c.count(append(sessions, noted...))
+		err = errors.Join(err, c.unreadable, listErr, notesErr)
+		if m.joined() {
+			return errors.Join(err, use(newDelivery(dir, m)))
+		}
+		if err == nil {
+			err = ErrNotJoined
+		}
 		return err
-	}
-	defer unlock()
-	m, err := loadMembership(dir)
-	if err != nil {
-		return err
-	}
-	sessions, listErr := trackedSessions(dir)
-	// The notes stay for the detached shipper, which watches their sessions for late tokens.
-	noted, _, notesErr := readNotes(dir)
-	c := counter{membership: m, dir: dir}
-	err = c.count(append(sessions, noted...))
-	err = errors.Join(err, c.unreadable, listErr, notesErr)
-	if m.joined() {
-		return errors.Join(err, use(newDelivery(dir, m)))
-	}
-	if err == nil {
-		err = ErrNotJoined
-	}
-	return err
+	})
 }
