@@ -13,7 +13,7 @@ bench-ingest: ## Compare ingest over HTTP with plain COPY, on EVENTS events
 	@scripts/need.sh postgres ps
 	go test -run '^$$' -bench Ingest -benchtime 1x -timeout 30m ./e2e/load -events $(EVENTS)
 
-fuzz-ingest: ## Fuzz ingest, down to Postgres, for FUZZTIME a target
+fuzz-ingest: ## Fuzz the decoding of batches for FUZZTIME a target
 	@scripts/need.sh postgres
-	go test -run '^$$' -fuzz FuzzSplit -fuzztime $(FUZZTIME) ./server/ingest
-	go test -run '^$$' -fuzz FuzzIngest -fuzztime $(FUZZTIME) ./server/ingest
+	go test -run '^$$' -fuzz FuzzSplit -fuzztime $(FUZZTIME) -fuzzminimizetime 1s ./server/ingest
+	go test -run '^$$' -fuzz FuzzBatch -fuzztime $(FUZZTIME) -fuzzminimizetime 1s ./server/ingest

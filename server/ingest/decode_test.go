@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"stopgate/agent/event"
 	"stopgate/server/store"
@@ -75,6 +76,35 @@ func FuzzSplit(f *testing.F) {
 		})
 		if json.Unmarshal(text, &want) == nil && want != nil && (err != nil || !reflect.DeepEqual(got, want)) {
 			t.Errorf("%q: got %q, %v, want %q", text, got, err, want)
+		}
+	})
+}
+
+// FuzzBatch checks that whatever is accepted can be stored, and that a whole event never costs its neighbour.
+func FuzzBatch(f *testing.F) {
+	const id = `"id":"0123456789abcdef0123456789abcdef"`
+	f.Add(`"name":"n","x":["\u0000"]`, `{`+id+`,"type":"request","project":"p","model":"m","request":{"input":1}}`)
+	f.Add(`"policy":1e30`, `{`+id+`,"type":"stop","time":"2026-06-10T12:00:00Z","session":"\u00e9","findings":[{"rule":"r"}],"x":[{}]}`)
+	f.Fuzz(func(t *testing.T, machine, fuzzed string) {
+		body := `{"machine":{` + machine + `,` + id + `},"events":[{"type":"stop",` + id + `},` + fuzzed + `]}`
+		batch := store.Batch{Received: time.Date(2026, 6, 10, 12, 0, 0, 0, time.UTC)}
+		_, p := decodeBatch([]byte(body), &batch)
+		whole := len(body) < MaxHeaderBytes && json.Valid([]byte("{"+machine+","+id+"}")) && json.Valid([]byte(fuzzed))
+		if whole && (p != nil || len(batch.Events) == 0) {
+			t.Fatalf("%s\nlost its first event: %v", body, p)
+		} else if p != nil {
+			return
+		}
+		texts := []string{batch.Machine.Name, batch.MachineExtra}
+		for _, e := range batch.Events {
+			if texts = append(texts, string(e.Raw), e.Session, e.Project, e.Model); !json.Valid(e.Raw) || e.Type == event.TypeRequest && e.Request == nil {
+				t.Errorf("accepted %s", e.Raw)
+			}
+		}
+		for _, text := range texts {
+			if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+				t.Errorf("accepted %q, which Postgres cannot store", text)
+			}
 		}
 	})
 }
