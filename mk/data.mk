@@ -15,5 +15,5 @@ bench-ingest: ## Compare ingest over HTTP with plain COPY, on EVENTS events
 
 fuzz-ingest: ## Fuzz the decoding of batches for FUZZTIME a target
 	@scripts/need.sh postgres
-	go test -run '^$$' -fuzz FuzzSplit -fuzztime $(FUZZTIME) -fuzzminimizetime 1s ./server/ingest
-	go test -run '^$$' -fuzz FuzzBatch -fuzztime $(FUZZTIME) -fuzzminimizetime 1s ./server/ingest
+	go test -run '^$$' -fuzz FuzzSplit -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./server/ingest
+	go test -run '^$$' -fuzz FuzzBatch -fuzztime $(FUZZTIME) -fuzzminimizetime 10x ./server/ingest

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -16,38 +17,38 @@ import (
 )
 
 var (
-	server    *postgres.Server
+	// started returns the Postgres, which runs from the first call: a fuzzer's workers never need one.
+	started   func() (*postgres.Server, error)
 	databases atomic.Int64
 )
 
-// Main runs a package's tests beside a Postgres. Call it from TestMain.
+// Main runs a package's tests, and stops their Postgres afterwards. Call it from TestMain.
 func Main(m *testing.M) {
-	if err := run(m); err != nil {
-		fmt.Fprintln(os.Stderr, "storetest:", err)
-		os.Exit(1)
-	}
-}
-
-func run(m *testing.M) error {
-	ctx := context.Background()
-	dir, err := os.MkdirTemp("", "stopgate-test-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	server, err = postgres.Serve(ctx, postgres.Config{Dir: dir, Bin: os.Getenv("STOPGATE_POSTGRES_BIN"), Log: slog.Default()})
-	if err != nil {
-		return err
-	}
-	defer server.Stop()
-	// New databases are copies of template1, so they start migrated.
-	template, err := store.Open(ctx, server.URL("template1"))
-	if err != nil {
-		return err
-	}
-	template.Close()
+	var (
+		dir    string
+		server *postgres.Server
+	)
+	started = sync.OnceValues(func() (_ *postgres.Server, err error) {
+		if dir, err = os.MkdirTemp("", "stopgate-test-"); err != nil {
+			return nil, err
+		}
+		ctx := context.Background()
+		if server, err = postgres.Serve(ctx, postgres.Config{Dir: dir, Bin: os.Getenv("STOPGATE_POSTGRES_BIN"), Log: slog.Default()}); err != nil {
+			return nil, err
+		}
+		// New databases are copies of template1, so they start migrated.
+		template, err := store.Open(ctx, server.URL("template1"))
+		if err != nil {
+			return nil, err
+		}
+		template.Close()
+		return server, nil
+	})
 	m.Run()
-	return nil
+	if server != nil {
+		server.Stop()
+	}
+	_ = os.RemoveAll(dir) // It is in the temporary folder, if it was made.
 }
 
 // URL returns the address of a new, migrated database.
@@ -58,8 +59,12 @@ func BlankURL(t testing.TB) string { return create(t, "template0") }
 
 func create(t testing.TB, template string) string {
 	t.Helper()
-	if server == nil {
+	if started == nil {
 		t.Fatal("storetest: TestMain must call storetest.Main")
+	}
+	server, err := started()
+	if err != nil {
+		t.Fatal("storetest:", err)
 	}
 	conn, err := pgx.Connect(t.Context(), server.URL("postgres"))
 	if err != nil {
