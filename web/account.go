@@ -10,7 +10,7 @@ import (
 	"stopgate/server/store"
 )
 
-const newTokenText = "Copy the token now. It cannot be shown again."
+const shownOnce = "Copy the token now. It cannot be shown again."
 
 // profile is one user, as their own page and an admin's show them.
 type profile struct {
@@ -53,7 +53,7 @@ func (h *Handler) createOwnToken(w http.ResponseWriter, r *http.Request) error {
 
 func (h *Handler) createToken(w http.ResponseWriter, r *http.Request, owner int64, show showing) error {
 	token, err := h.Auth.CreateNamedToken(r.Context(), owner, auth.Scope(r.PostFormValue("scope")), r.PostFormValue("name"))
-	return reveal(w, r, err, show, newTokenText, token)
+	return reveal(w, r, err, show, shownOnce, token)
 }
 
 func (h *Handler) revokeOwnToken(w http.ResponseWriter, r *http.Request) error {

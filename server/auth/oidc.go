@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// ProviderPath starts a sign-in at the identity provider, which sends the browser back to CallbackPath.
+	// ProviderPath starts a sign-in at the identity provider.
 	ProviderPath = "/sign-in/oidc"
+	// CallbackPath is where the provider sends the browser back to.
 	CallbackPath = "/sign-in/oidc/callback"
 
 	flowCookie = "stopgate_oidc"

@@ -8,13 +8,17 @@ import (
 	"stopgate/server/app"
 	"stopgate/server/app/apptest"
 	"stopgate/server/auth"
-	. "stopgate/server/auth/providertest" //nolint:revive,staticcheck // The tables below read better without a prefix.
+	"stopgate/server/auth/providertest"
 	"stopgate/server/store/storetest"
 )
 
-func startWithProvider(t *testing.T, domains, groups []string) (*apptest.App, *Provider) {
+type claims = providertest.Claims
+
+var person = providertest.Person
+
+func startWithProvider(t *testing.T, domains, groups []string) (*apptest.App, *providertest.Provider) {
 	t.Helper()
-	p := Start(t)
+	p := providertest.Start(t)
 	client := p.Client()
 	client.Domains, client.Groups = domains, groups
 	return apptest.Start(t, func(c *app.Config) { c.Auth.OIDC = client }), p
@@ -37,24 +41,24 @@ func TestTheProviderLetsInOnlyItsDomainsAndGroups(t *testing.T) {
 	eng := []any{"all", "eng"}
 	a, p := startWithProvider(t, []string{"example.com"}, []string{"eng"})
 	for name, c := range map[string]struct {
-		token, info Claims
+		token, info claims
 		refusal     string
 	}{
-		"all in the token":     {Person(dev, "groups", eng), nil, ""},
-		"one group as text":    {Person(dev, "groups", "eng", "email", "Dev@Example.COM", "email_verified", "true"), nil, ""},
-		"Entra's claim":        {Person(dev, "groups", eng, "email_verified", nil, "xms_edov", true), nil, ""},
-		"claims in userinfo":   {Person(dev, "email", nil, "email_verified", nil), Person(dev, "groups", eng), ""},
-		"another domain":       {Person("dev@example.org", "groups", eng), nil, "not an account in a domain"},
-		"a longer domain":      {Person("dev@notexample.com", "groups", eng), nil, "not an account in a domain"},
-		"another group":        {Person(dev, "groups", []any{"engineering", Claims{}}), nil, "not in a group"},
-		"no groups":            {Person(dev), Person(dev), "not in a group"},
-		"unverified":           {Person(dev, "groups", eng, "email_verified", false), Person(dev, "email_verified", false), "no verified"},
-		"two addresses":        {Person(dev), Person(dev, "groups", eng, "email", "lead@example.com", "email_verified", nil), "no verified"},
-		"another's userinfo":   {Person(dev), Person("lead@example.com", "groups", eng), invalid},
-		"another client":       {Person(dev, "groups", eng, "aud", "other"), nil, invalid},
-		"another issuer":       {Person(dev, "groups", eng, "iss", "https://example.org"), nil, invalid},
-		"another flow's nonce": {Person(dev, "groups", eng, "nonce", "old"), nil, invalid},
-		"expired":              {Person(dev, "groups", eng, "exp", 1), nil, invalid},
+		"all in the token":     {person(dev, "groups", eng), nil, ""},
+		"one group as text":    {person(dev, "groups", "eng", "email", "Dev@Example.COM", "email_verified", "true"), nil, ""},
+		"Entra's claim":        {person(dev, "groups", eng, "email_verified", nil, "xms_edov", true), nil, ""},
+		"claims in userinfo":   {person(dev, "email", nil, "email_verified", nil), person(dev, "groups", eng), ""},
+		"another domain":       {person("dev@example.org", "groups", eng), nil, "not an account in a domain"},
+		"a longer domain":      {person("dev@notexample.com", "groups", eng), nil, "not an account in a domain"},
+		"another group":        {person(dev, "groups", []any{"engineering", claims{}}), nil, "not in a group"},
+		"no groups":            {person(dev), person(dev), "not in a group"},
+		"unverified":           {person(dev, "groups", eng, "email_verified", false), person(dev, "email_verified", false), "no verified"},
+		"two addresses":        {person(dev), person(dev, "groups", eng, "email", "lead@example.com", "email_verified", nil), "no verified"},
+		"another's userinfo":   {person(dev), person("lead@example.com", "groups", eng), invalid},
+		"another client":       {person(dev, "groups", eng, "aud", "other"), nil, invalid},
+		"another issuer":       {person(dev, "groups", eng, "iss", "https://example.org"), nil, invalid},
+		"another flow's nonce": {person(dev, "groups", eng, "nonce", "old"), nil, invalid},
+		"expired":              {person(dev, "groups", eng, "exp", 1), nil, invalid},
 	} {
 		t.Log(name)
 		p.Says(c.token, c.info)
@@ -72,7 +76,7 @@ func TestTheProviderLetsInOnlyItsDomainsAndGroups(t *testing.T) {
 
 func TestAFlowWorksOnceAndInItsOwnBrowser(t *testing.T) {
 	a, p := startWithProvider(t, []string{"example.com"}, nil)
-	p.Says(Person("dev@example.com"), nil)
+	p.Says(person("dev@example.com"), nil)
 	browser, other := a.Anonymous(), a.Anonymous()
 	back := visitProvider(t, a, browser)
 	other.Get(back).Want(422).Has("another browser")
@@ -91,19 +95,19 @@ func TestAFlowWorksOnceAndInItsOwnBrowser(t *testing.T) {
 func TestTheProviderBecomesAPersonsOnlyWayIn(t *testing.T) {
 	a, p := startWithProvider(t, []string{"example.com"}, nil)
 	before, browser := withPassword(t, a, "dev@example.com"), a.Anonymous()
-	through := func(claims Claims) apptest.Answer {
-		p.Says(claims, nil)
+	through := func(said claims) apptest.Answer {
+		p.Says(said, nil)
 		return browser.Get(visitProvider(t, a, browser))
 	}
-	through(Person("dev@example.com")).Want(303)
+	through(person("dev@example.com")).Want(303)
 	before.Get("/account").Want(303)
 	signIn(before, "dev@example.com", password).Want(422)
 	browser.PostForm("/account/password", form("password", password)).Want(422).Has("identity provider")
 	storetest.Expect(t, a.DB, `SELECT expires_at <= now() + '1 day' FROM browser_sessions`, "(t)")
 
-	through(Person("dev@example.com", "email", "renamed@example.com")).Want(303)
-	through(Person("dev@example.com", "sub", "a newcomer")).Want(422).Has("belongs to another")
+	through(person("dev@example.com", "email", "renamed@example.com")).Want(303)
+	through(person("dev@example.com", "sub", "a newcomer")).Want(422).Has("belongs to another")
 	storetest.Expect(t, a.DB, `SELECT count(*) FROM users`, "(1)")
 	must(t, a.Auth.Disable(t.Context(), a.User("dev@example.com", auth.Member)))
-	through(Person("dev@example.com")).Want(422).Has("has been disabled")
+	through(person("dev@example.com")).Want(422).Has("has been disabled")
 }
