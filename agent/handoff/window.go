@@ -59,7 +59,7 @@ func (w Window) Open(terminal []string) (<-chan error, error) {
 		}
 		terminal = append(terminal, "--")
 	}
-	command := exec.Command(terminal[0], slices.Concat(terminal[1:], w.args(client))...) //nolint:noctx,gosec // The user's own command, which outlives this one.
+	command := exec.Command(terminal[0], slices.Concat(terminal[1:], w.args(client))...) //nolint:noctx // The user's own command, which outlives this one.
 	command.Dir, command.Env = w.Dir, slices.DeleteFunc(os.Environ(), ofThisSession)
 	home.Separate(command)
 	if err := command.Start(); err != nil {
