@@ -8,10 +8,10 @@ CREATE TABLE stops_people (LIKE stops_quarter INCLUDING ALL) WITH (fillfactor = 
 CREATE TABLE findings_people (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE tokens_people (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
 
--- One project by person.
-CREATE INDEX stops_by_project_and_person ON stops_daily (project_id, bucket);
-CREATE INDEX findings_by_project_and_person ON findings_daily (project_id, bucket);
-CREATE INDEX tokens_by_project_and_person ON tokens_daily (project_id, bucket);
+-- One project by person, and whether a person has worked on it.
+CREATE INDEX stops_by_project_and_person ON stops_daily (project_id, person_id, bucket);
+CREATE INDEX findings_by_project_and_person ON findings_daily (project_id, person_id, bucket);
+CREATE INDEX tokens_by_project_and_person ON tokens_daily (project_id, person_id, bucket);
 
 -- The rules that fired in a session.
 CREATE TABLE session_rules (

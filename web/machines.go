@@ -18,7 +18,10 @@ import (
 func machines(ctx context.Context, s *scope) (templ.Component, error) {
 	var totals compared[report.Fleet]
 	var page report.Page[report.Machine]
-	err := gather(ctx, totals.fetch(s, (*report.View).Fleet), into(&page, s.Machines))
+	err := gather(ctx, into(&totals.before, s.PreviousSoFar().Fleet), func(ctx context.Context) (err error) {
+		page, totals.now, err = s.MachinesAndFleet(ctx)
+		return err
+	})
 	return machinesPage(s, totals, page), err
 }
 

@@ -71,7 +71,7 @@ func machinesPage(s *scope, totals compared[report.Fleet], page report.Page[repo
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, ".</strong> The Stop hook is probably not running there: run <code>stopgate doctor</code> on each that is marked silent.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, ".</strong> The Stop hook is probably not running there: run <code>stopgate status</code> on each that is marked silent.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

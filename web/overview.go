@@ -29,7 +29,7 @@ type glance struct {
 
 func (g *glance) fetch(ctx context.Context, more ...fetch) error {
 	return gather(ctx, append(more,
-		g.history.fetch(g.scope), g.totals.fetch(g.scope, (*report.View).Summary), into(&g.fleet, g.Fleet), into(&g.feed, g.latest))...)
+		g.history.fetch(g.scope), g.totals.fetch(g.scope, (*report.View).Summary), into(&g.fleet, g.Lately().Fleet), into(&g.feed, g.latest))...)
 }
 
 func overview(ctx context.Context, s *scope) (templ.Component, error) {

@@ -33,11 +33,21 @@ type Person struct {
 
 // Projects returns the view's totals by project, most stops first.
 func (v *View) Projects(ctx context.Context) (Page[Project], error) {
-	groups, err := totalsBy[int64](ctx, v, "project_id", byMonth)
+	counts, err := countsBy[int64](ctx, v, "stops", byColumn("project_id"))
 	if err != nil {
 		return Page[Project]{}, err
 	}
-	rows, err := named(ctx, v, "SELECT id, name FROM projects", groups, func(name string, t Totals) Project { return Project{name, t} })
+	spends, err := spendBy[int64](ctx, v, func(q *query, family string) (string, string) {
+		source := q.rollup(family, "project_id", byMonth)
+		if ids := v.busiest(counts); ids != nil {
+			source += " WHERE project_id = ANY(" + q.arg(ids) + ")"
+		}
+		return "project_id", source
+	})
+	if err != nil {
+		return Page[Project]{}, err
+	}
+	rows, err := named(ctx, v, "SELECT id, name FROM projects", merge(counts, spends), func(name string, t Totals) Project { return Project{name, t} })
 	if err != nil {
 		return Page[Project]{}, err
 	}
@@ -45,9 +55,22 @@ func (v *View) Projects(ctx context.Context) (Page[Project], error) {
 	return cut(v, rows, func(p Project) string { return p.Name })
 }
 
+// busiest returns the projects that can be on a short first page, so that only their tokens are summed, or nil if any can.
+func (v *View) busiest(counts map[int64]Counts) []int64 {
+	if v.After != "" || v.Limit == 0 || len(counts) <= v.Limit {
+		return nil
+	}
+	ids := slices.SortedFunc(maps.Keys(counts), func(a, b int64) int { return cmp.Compare(counts[b].Stops, counts[a].Stops) })
+	fewest := counts[ids[v.Limit-1]].Stops
+	if fewest == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(ids, func(id int64) bool { return counts[id].Stops < fewest })
+}
+
 // Models returns the view's totals by model, most stops first.
 func (v *View) Models(ctx context.Context) (Page[Model], error) {
-	groups, err := totalsBy[int64](ctx, v, "model_id", byMonth)
+	groups, err := totalsBy[int64](ctx, v, byColumn("model_id"))
 	if err != nil {
 		return Page[Model]{}, err
 	}
@@ -63,8 +86,7 @@ func (v *View) Models(ctx context.Context) (Page[Model], error) {
 
 // People returns the usage of each person whom the viewer may see, in the order of their addresses.
 func (v *View) People(ctx context.Context) (Page[Person], error) {
-	q := v.own().newQuery()
-	groups, err := spendBy[int64](ctx, q, "person_id", q.rollup("tokens", "person_id", byMonth))
+	groups, err := spendBy[int64](ctx, v.own(), byColumn("person_id"))
 	if err != nil {
 		return Page[Person]{}, err
 	}

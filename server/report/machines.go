@@ -89,19 +89,32 @@ type Fleet struct {
 
 // Machines returns the machines that the viewer may see, the most pressing first.
 func (v *View) Machines(ctx context.Context) (Page[Machine], error) {
-	machines, err := v.own().machines(ctx)
-	if err != nil {
-		return Page[Machine]{}, err
-	}
-	slices.SortFunc(machines, func(a, b Machine) int {
-		return cmp.Or(slices.Index(States, a.State)-slices.Index(States, b.State), cmp.Compare(a.Person, b.Person), cmp.Compare(a.ID, b.ID))
-	})
-	return cut(v, machines, func(m Machine) string { return fmt.Sprint(m.ID) })
+	page, _, err := v.own().MachinesAndFleet(ctx)
+	return page, err
 }
 
 // Fleet returns the totals of the view's machines.
-func (v *View) Fleet(ctx context.Context) (f Fleet, err error) {
+func (v *View) Fleet(ctx context.Context) (Fleet, error) {
 	machines, err := v.machines(ctx)
+	return fleetOf(machines), err
+}
+
+// MachinesAndFleet is [View.Machines] and [View.Fleet] from one read.
+func (v *View) MachinesAndFleet(ctx context.Context) (Page[Machine], Fleet, error) {
+	machines, err := v.machines(ctx)
+	if err != nil {
+		return Page[Machine]{}, Fleet{}, err
+	}
+	fleet := fleetOf(machines)
+	machines = slices.DeleteFunc(machines, func(m Machine) bool { return v.OwnOnly() && m.Person != v.viewer.Email })
+	slices.SortFunc(machines, func(a, b Machine) int {
+		return cmp.Or(slices.Index(States, a.State)-slices.Index(States, b.State), cmp.Compare(a.Person, b.Person), cmp.Compare(a.ID, b.ID))
+	})
+	page, err := cut(v, machines, func(m Machine) string { return fmt.Sprint(m.ID) })
+	return page, fleet, err
+}
+
+func fleetOf(machines []Machine) (f Fleet) {
 	sums := f.fields()
 	for _, m := range machines {
 		for i, n := range m.fields() {
@@ -117,11 +130,11 @@ func (v *View) Fleet(ctx context.Context) (f Fleet, err error) {
 			f.Reporting++
 		}
 	}
-	return f, err
+	return f
 }
 
 // machines returns those that had joined by the end of the range, but for ephemeral ones that were gone before it.
-// A project, model or rule keeps the machines of the people who had activity with it.
+// A project, model or rule keeps the machines of the people who had requests or findings with it.
 func (v *View) machines(ctx context.Context) ([]Machine, error) {
 	q, period := v.newQuery(), v.period()
 	condition := "(c.machine_id IS NOT NULL OR m.first_seen < " + q.arg(period.to) + " AND (NOT m.ephemeral OR m.last_seen >= " + q.arg(period.from) + "))"
@@ -129,11 +142,16 @@ func (v *View) machines(ctx context.Context) ([]Machine, error) {
 		condition += " AND m.person_id = " + q.arg(v.ids["person_id"])
 	}
 	if v.Project != "" || v.Model != "" || v.Rule != "" {
-		condition += " AND m.person_id IN (SELECT person_id FROM " + q.rollup("stops", "person_id", byMonth)
-		if v.Rule == "" {
-			condition += " UNION SELECT person_id FROM " + q.rollup("tokens", "person_id", byMonth)
+		family := "tokens" // A silent machine has these and no stops.
+		if v.Rule != "" {
+			family = "findings"
 		}
-		condition += ")"
+		if rows := q.rollup(family, "person_id", byMonth); v.Project != "" {
+			// OFFSET 0 makes this one look-up for each machine, and not a reading of the whole project.
+			condition += " AND EXISTS (SELECT FROM " + rows + " WHERE t.person_id = m.person_id OFFSET 0)"
+		} else {
+			condition += " AND m.person_id IN (SELECT person_id FROM " + rows + ")"
+		}
 	}
 	period.from = period.from.Truncate(24 * time.Hour)
 	sql := `
@@ -141,7 +159,7 @@ func (v *View) machines(ctx context.Context) ([]Machine, error) {
 			m.paused_until, m.backlog, m.dropped, m.quarantined, k.id IS NULL OR k.revoked_at IS NOT NULL,
 			coalesce(c.since_stop, 0), coalesce(c.sums, '{}')
 		FROM machines m LEFT JOIN users u ON u.id = m.person_id LEFT JOIN tokens k ON k.id = m.token_id LEFT JOIN (
-			SELECT machine_id, ARRAY[` + sums(activityColumns) + `]::bigint[] AS sums,
+			SELECT machine_id, ARRAY[` + sums(activityColumns) + `] AS sums,
 				sum(sessions) FILTER (WHERE m.last_stop IS NULL OR bucket > m.last_stop) AS since_stop
 			FROM machine_counts JOIN machines m ON m.id = machine_id WHERE ` + q.within("bucket", period) + ` GROUP BY 1
 		) c ON c.machine_id = m.id WHERE ` + condition

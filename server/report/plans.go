@@ -4,6 +4,10 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"stopgate/agent/price"
 )
 
 // Tally counts the steps of some plans by their state.
@@ -33,7 +37,7 @@ type Plan struct {
 // Saving is what hand-offs spared: each request of a building session would have read the planning context too.
 type Saving struct {
 	Tokens int64   `json:"saved_tokens" doc:"The context left behind, times the building session's requests"`
-	Cost   float64 `json:"saved_usd" doc:"Those tokens at the price of cache reads, without unpriced models"`
+	Cost   float64 `json:"saved_usd" doc:"Those tokens at the base price of cache reads for the building session's main model, 0 if it is unpriced"`
 }
 
 // Handoff is a plan's move to a fresh session.
@@ -49,7 +53,7 @@ type Handoff struct {
 	Requests int64     `json:"requests" doc:"Those of the building session"`
 	Saving
 
-	key string
+	key, builtBy string
 }
 
 // PlanTotals are the figures of the plans last tallied in a range, and of its hand-offs.
@@ -64,7 +68,9 @@ type PlanTotals struct {
 const (
 	planKey    = "(t.person_id || '.' || t.name)"
 	handoffKey = "(t.person_id || '.' || t.session_id || '.' || t.to_session)"
-	builder    = "sessions b ON b.person_id = t.person_id AND b.name = t.to_session"
+	// savedTokens is event.Handoff.Saved.
+	savedTokens  = "greatest(0, context - fresh) * requests"
+	builderModel = "(SELECT name FROM models WHERE id = t.builder_model_id)"
 )
 
 // Plans returns the plans that were last tallied in the range, newest first.
@@ -96,45 +102,46 @@ func (v *View) Handoffs(ctx context.Context) (Page[Handoff], error) {
 		return Page[Handoff]{}, err
 	}
 	q := v.own().newQuery()
-	source := "(SELECT *, " + handoffKey + " AS key FROM handoffs t WHERE " + q.newest(after, handoffKey) + ") t"
-	rows, _ := v.db.Query(ctx, `SELECT t.time, `+originNames+`, t.session_id, coalesce(b.id, 0), context, fresh, key
-		FROM `+source+` LEFT JOIN `+builder+` ORDER BY t.time DESC, key DESC`, q.args...)
+	sql := `SELECT t.time, ` + originNames + `, t.session_id, context, fresh, requests, ` + savedTokens + `, ` + builderModel + `, ` + handoffKey + `,
+			coalesce((SELECT id FROM sessions b WHERE b.person_id = t.person_id AND b.name = t.to_session), 0)
+		FROM handoffs t WHERE ` + q.newest(after, handoffKey)
+	rows, _ := v.db.Query(ctx, sql, q.args...)
 	handoffs, err := collect(rows, "hand-offs", func(h *Handoff) []any {
-		return []any{&h.Time, &h.Person, &h.Project, &h.Model, &h.Session, &h.Builder, &h.Context, &h.Fresh, &h.key}
+		return []any{&h.Time, &h.Person, &h.Project, &h.Model, &h.Session, &h.Context, &h.Fresh, &h.Requests, &h.Tokens, &h.builtBy, &h.key, &h.Builder}
 	})
-	if err != nil {
-		return Page[Handoff]{}, err
-	}
-	spared, err := spendBy[string](ctx, q, "key", unread(source, "key"))
-	for i := range handoffs {
-		h := &handoffs[i]
-		h.Requests, h.Saving = spared[h.key].Tokens.Requests, saving(spared[h.key])
+	for i, h := range handoffs {
+		handoffs[i].Cost = v.savedCost(h)
 	}
 	return pageOf(handoffs, v.listLimit(), func(h Handoff) string { return cursor{h.Time, h.key}.String() }), err
 }
 
-// unread is a source for [spendBy] of the cache reads that some hand-offs spared, as event.Handoff.Saved counts them.
-func unread(handoffs, key string) string {
-	return `(SELECT ` + key + ` AS key, s.model_id, above, fast, us, requests, greatest(0, context - fresh) * requests AS cache_read,
-			0 AS input, 0 AS output, 0 AS cache_write_5m, 0 AS cache_write_1h
-		FROM ` + handoffs + ` JOIN ` + builder + ` JOIN session_tokens s ON s.session_id = b.id) t`
+// savedCost is 0 for an unpriced model.
+func (v *View) savedCost(h Handoff) float64 {
+	dollars, _ := v.prices.Cost(price.Key{Model: h.builtBy}, price.Tokens{CacheRead: h.Tokens})
+	return dollars
 }
-
-func saving(spared Spend) Saving { return Saving{spared.Tokens.CacheRead, spared.Cost} }
 
 // PlanSummary returns the totals of the view's plans and hand-offs.
 func (v *View) PlanSummary(ctx context.Context) (t PlanTotals, err error) {
 	q := v.newQuery()
 	matching := q.inSession("time", "session_id")
-	handoffs := "(SELECT * FROM handoffs t WHERE " + matching + ") t"
 	err = v.db.QueryRow(ctx, `
-		SELECT (SELECT count(*) FROM `+handoffs+`), count(*), count(*) FILTER (WHERE open = 0), coalesce(sum(steps), 0),
+		SELECT count(*), count(*) FILTER (WHERE open = 0), coalesce(sum(steps), 0),
 			coalesce(sum(proved), 0), coalesce(sum(manual), 0), coalesce(sum(dropped), 0), coalesce(sum(open), 0)
-		FROM plans t WHERE `+matching, q.args...).Scan(append([]any{&t.Handoffs, &t.Plans, &t.Complete}, t.fields()...)...)
+		FROM plans t WHERE `+matching, q.args...).Scan(append([]any{&t.Plans, &t.Complete}, t.fields()...)...)
 	if err != nil {
 		return t, fmt.Errorf("sum plans: %w", err)
 	}
-	spared, err := spendBy[bool](ctx, q, "key", unread(handoffs, "true"))
-	t.Saving = saving(spared[true])
-	return t, err
+	var sum Handoff
+	var n int64
+	rows, _ := v.db.Query(ctx, `SELECT `+builderModel+`, count(*), sum(`+savedTokens+`) FROM handoffs t WHERE `+matching+`
+		GROUP BY builder_model_id ORDER BY 1`, q.args...)
+	_, err = pgx.ForEachRow(rows, []any{&sum.builtBy, &n, &sum.Tokens}, func() error {
+		t.Handoffs, t.Tokens, t.Cost = t.Handoffs+n, t.Tokens+sum.Tokens, t.Cost+v.savedCost(sum)
+		return nil
+	})
+	if err != nil {
+		return t, fmt.Errorf("sum hand-offs: %w", err)
+	}
+	return t, nil
 }

@@ -16,6 +16,7 @@ import (
 	"stopgate/agent/price"
 	"stopgate/demo"
 	"stopgate/server/app/apptest"
+	"stopgate/server/auth"
 	"stopgate/server/report"
 	"stopgate/server/store"
 	"stopgate/server/store/storetest"
@@ -312,5 +313,20 @@ func checkPlans(t *testing.T, v *report.View, all []sent) {
 	}
 	if plans := allRows(t, v, 7, (*report.View).Plans); int64(len(plans)) != want.Plans || saved != want.Tokens {
 		t.Errorf("the lists have %d plans and save %d tokens, want %d and %d", len(plans), saved, want.Plans, want.Tokens)
+	}
+}
+
+func TestAHandoffSavesTheSameWhicheverArrivesFirst(t *testing.T) {
+	handoff, first, second := apptest.Event(event.TypeHandoff), apptest.Request("a", event.Tokens{Input: 1}), apptest.Request("b", event.Tokens{Input: 1})
+	handoff.Handoff, first.Session, second.Session = &event.Handoff{To: "builder", Context: 600_000, Fresh: 100_000}, "builder", "builder"
+	for _, order := range [][]event.Event{{handoff, first, second}, {first, second, handoff}} {
+		a := apptest.Start(t)
+		agent := a.Token("dev@example.com", auth.Ship)
+		for _, e := range order {
+			agent.Ship(e)
+		}
+		if got, want := get(open(t, a, nil).PlanSummary(t.Context())).or(t).Saving, (report.Saving{Tokens: 1_000_000, Cost: 0.3}); got != want {
+			t.Errorf("with a %s first: saved %+v, want %+v", order[0].Type, got, want)
+		}
 	}
 }

@@ -100,6 +100,18 @@ func (v *View) First(rows int) *View {
 	return &first
 }
 
+// Lately returns the view of at most the last week of a bounded one, counting back from today if it reaches further.
+func (v *View) Lately() *View {
+	lately, end := *v, v.To.Add(-1)
+	if end.After(v.Now) {
+		end = v.Now
+	}
+	if start := Midnight(end.In(v.Team.Zone), -6); start.After(v.From) {
+		lately.From = start
+	}
+	return &lately
+}
+
 // Previous returns the view of the period before a bounded one, which is as long by the calendar.
 func (v *View) Previous() *View {
 	previous := *v

@@ -18,12 +18,8 @@ const (
 	Accepted Review = "accepted"
 )
 
-const (
-	// opinionated selects the id of every block that was reviewed or disputed.
-	opinionated = "SELECT stop_id FROM reviews UNION SELECT stop_id FROM events WHERE type = 'dispute'"
-	// blockingRules are the rules that fired in block mode on the event called t.
-	blockingRules = "ARRAY(SELECT DISTINCT id FROM unnest(t.rule_ids, t.modes) f (id, mode) WHERE mode = 'block')"
-)
+// blockingRules are the rules that fired in block mode on the event called t.
+const blockingRules = "ARRAY(SELECT DISTINCT id FROM unnest(t.rule_ids, t.modes) f (id, mode) WHERE mode = 'block')"
 
 // Block is one block with all that is known of it.
 type Block struct {
@@ -116,8 +112,8 @@ func (v *View) opinions(ctx context.Context) (map[int64]Opinions, error) {
 		FROM (
 			SELECT time, coalesce(person_id, 0) AS person_id, project_id, model_id, rule_ids, review, false AS dispute, true AS reviewed FROM reviews
 			UNION ALL
-			SELECT t.time, t.person_id, t.project_id, t.model_id, ` + blockingRules + `, '', true, ` + reviewed + `)
-			FROM (SELECT DISTINCT stop_id, person_id FROM events WHERE type = 'dispute') d,
+			SELECT t.time, t.person_id, t.project_id, t.model_id, ` + blockingRules + `, '', true, ` + reviewed + `
+			FROM (` + disputedIDs + `) d,
 				LATERAL (SELECT * FROM events WHERE id = d.stop_id LIMIT 1) t
 			WHERE t.person_id = d.person_id AND ` + isJudged + ` AND ` + isBlocked + `
 		) t, unnest(rule_ids) rule WHERE ` + q.matchingEvents("") + ` GROUP BY 1`

@@ -33,8 +33,7 @@ func (v *View) Rules(ctx context.Context) (Page[Rule], error) {
 	}
 	everyRule := *v
 	everyRule.Rule = ""
-	q := everyRule.newQuery()
-	all, err := countsBy[bool](ctx, q, "true", q.rollup("stops", "", byMonth))
+	all, err := countsBy[bool](ctx, &everyRule, "stops", byColumn("true"))
 	if err != nil {
 		return Page[Rule]{}, err
 	}
@@ -54,13 +53,13 @@ func (v *View) Rules(ctx context.Context) (Page[Rule], error) {
 
 func (v *View) ruleFigures(ctx context.Context) (map[int64]Rule, error) {
 	// One query serves both: a rule's findings in block mode are under its id, and the others under its negative.
-	q := v.newQuery()
-	counts, err := countsBy[int64](ctx, q, "CASE mode WHEN 'block' THEN rule_id ELSE -rule_id END", q.rollup("findings", "", byMonth))
+	counts, err := countsBy[int64](ctx, v, "findings", byColumn("CASE mode WHEN 'block' THEN rule_id ELSE -rule_id END"))
 	if err != nil {
 		return nil, err
 	}
-	q = v.newQuery()
-	spends, err := spendBy[int64](ctx, q, "rule_id", q.rollup("tokens", "", byMonth)+" WHERE rule_id <> 0")
+	spends, err := spendBy[int64](ctx, v, func(q *query, family string) (string, string) {
+		return "rule_id", q.rollup(family, "", byMonth) + " WHERE rule_id <> 0"
+	})
 	if err != nil {
 		return nil, err
 	}

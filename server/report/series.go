@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"sort"
 	"time"
 )
 
@@ -48,12 +47,18 @@ func (v *View) Series(ctx context.Context) (Page[Point], error) {
 	if v.Hourly() || v.SeriesZone().String() != v.Team.Zone.String() {
 		coarsest = byQuarter
 	}
-	buckets, err := totalsBy[time.Time](ctx, v, "bucket", coarsest)
+	starts := make([]time.Time, len(points))
+	for i, p := range points {
+		starts[i] = p.Time
+	}
+	byPoint, err := totalsBy[int](ctx, v, func(q *query, family string) (string, string) {
+		return "width_bucket(bucket, " + q.arg(starts) + "::timestamptz[])", q.rollup(family, "", coarsest)
+	})
 	if err != nil {
 		return Page[Point]{}, err
 	}
-	for bucket, totals := range buckets {
-		points[sort.Search(len(points), func(i int) bool { return points[i].Time.After(bucket) })-1].Add(totals)
+	for i := range points {
+		points[i].Totals = byPoint[i+1]
 	}
 	return cut(v, points, func(p Point) string { return p.Time.UTC().Format(time.RFC3339) })
 }

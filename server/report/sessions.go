@@ -66,8 +66,9 @@ func (q *query) sessions(ctx context.Context, condition string) ([]Session, erro
 	for i, s := range sessions {
 		ids[i] = s.ID
 	}
-	tokens := q.newQuery()
-	spends, err := spendBy[int64](ctx, tokens, "session_id", "session_tokens t WHERE session_id = ANY("+tokens.arg(ids)+")")
+	spends, err := spendBy[int64](ctx, q.View, func(q *query, _ string) (string, string) {
+		return "session_id", "session_tokens t WHERE session_id = ANY(" + q.arg(ids) + ")"
+	})
 	for i := range sessions {
 		sessions[i].Spend = spends[sessions[i].ID]
 	}

@@ -82,8 +82,8 @@ func (v *View) list(ctx context.Context, blocks bool) (Page[Stop], error) {
 	condition := isJudged + " AND " + subset.condition + " AND " + q.matchingEvents(mode) + " AND " + q.before(after, "t.time", "t.id")
 	newest := " ORDER BY t.time DESC, t.id DESC LIMIT " + fmt.Sprint(limit+1)
 	var source string
-	if subset.counted == "" {
-		source = "SELECT t.* FROM (" + opinionated + ") o, LATERAL (SELECT * FROM events t WHERE t.id = o.stop_id AND " + condition + " LIMIT 1) t" + newest
+	if subset.among != "" {
+		source = "SELECT t.* FROM (" + subset.among + ") o, LATERAL (SELECT * FROM events t WHERE t.id = o.stop_id AND t.person_id = o.person_id AND " + condition + " LIMIT 1) t" + newest
 	} else {
 		source = q.guided(subset.counted, mode, after, condition, limit+1)
 	}
@@ -116,7 +116,8 @@ func (q *query) guided(counted, mode string, after cursor, condition string, lim
 	if mode != "" {
 		present += " AND mode = " + q.arg(mode)
 	}
-	// Rollups outlive their events, and a day is less than 36 hours long.
+	// LATERAL makes a nested loop, which keeps the days' order and ends at the limit; with an outer ORDER BY, Postgres
+	// may read every day first. Rollups outlive their events, and a day is less than 36 hours long.
 	return fmt.Sprintf(`
 		SELECT t.* FROM (
 			SELECT DISTINCT bucket FROM (%s) t
@@ -126,7 +127,7 @@ func (q *query) guided(counted, mode string, after cursor, condition string, lim
 				SELECT * FROM events t WHERE t.person_id = person.person_id AND t.time >= day.bucket
 				AND t.time < date_trunc('day', day.bucket + interval '36 hours', %[4]s) AND %[5]s OFFSET 0
 			) t ORDER BY t.time DESC, t.id DESC LIMIT %[6]d
-		) t ORDER BY day.bucket DESC, t.time DESC, t.id DESC LIMIT %[6]d`,
+		) t LIMIT %[6]d`,
 		q.rows("stops", q.tables("")[byDay], days), present, q.rows("stops", "_daily", days), q.arg(q.Team.Zone.String()), condition, limit)
 }
 

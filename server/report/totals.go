@@ -105,24 +105,34 @@ func (v *View) spend(key price.Key, t Tokens) Spend {
 }
 
 func sums(columns string) string {
-	return "sum(" + strings.Join(strings.Fields(columns), "), sum(") + ")"
+	return "sum(" + strings.Join(strings.Fields(columns), ")::bigint, sum(") + ")::bigint"
 }
 
 // Summary returns the view's totals.
 func (v *View) Summary(ctx context.Context) (Totals, error) {
-	groups, err := totalsBy[bool](ctx, v, "true", byMonth)
+	groups, err := totalsBy[bool](ctx, v, byColumn("true"))
 	return groups[true], err
 }
 
-// totalsBy returns the view's totals for each value of a column of the rollups. "true" makes one group.
-func totalsBy[K comparable](ctx context.Context, v *View, column string, coarsest grain) (map[K]Totals, error) {
-	q := v.newQuery()
-	counts, err := countsBy[K](ctx, q, column, q.rollup("stops", column, coarsest))
+// grouping returns what to group a family's rows by, and their source.
+type grouping func(q *query, family string) (column, source string)
+
+// byColumn groups by a column of the rollups. "true" makes one group.
+func byColumn(column string) grouping {
+	return func(q *query, family string) (string, string) { return column, q.rollup(family, column, byMonth) }
+}
+
+// totalsBy returns the view's totals for each group.
+func totalsBy[K comparable](ctx context.Context, v *View, by grouping) (map[K]Totals, error) {
+	counts, err := countsBy[K](ctx, v, "stops", by)
 	if err != nil {
 		return nil, err
 	}
-	q = v.newQuery()
-	spends, err := spendBy[K](ctx, q, column, q.rollup("tokens", column, coarsest))
+	spends, err := spendBy[K](ctx, v, by)
+	return merge(counts, spends), err
+}
+
+func merge[K comparable](counts map[K]Counts, spends map[K]Spend) map[K]Totals {
 	groups := map[K]Totals{}
 	for key, c := range counts {
 		groups[key] = Totals{Counts: c}
@@ -130,11 +140,13 @@ func totalsBy[K comparable](ctx context.Context, v *View, column string, coarses
 	for key, s := range spends {
 		groups[key] = Totals{counts[key], s}
 	}
-	return groups, err
+	return groups
 }
 
-// countsBy sums a source that has the columns of the stops' rollup.
-func countsBy[K comparable](ctx context.Context, q *query, column, source string) (map[K]Counts, error) {
+// countsBy sums the stops or the findings.
+func countsBy[K comparable](ctx context.Context, v *View, family string, by grouping) (map[K]Counts, error) {
+	q := v.newQuery()
+	column, source := by(q, family)
 	groups := map[K]Counts{}
 	var group K
 	var row Counts
@@ -149,22 +161,30 @@ func countsBy[K comparable](ctx context.Context, q *query, column, source string
 	return groups, nil
 }
 
-// spendBy sums and prices a source that has tokens and what decides their price. The order keeps rounding the same each time.
-func spendBy[K comparable](ctx context.Context, q *query, column, source string) (map[K]Spend, error) {
+// spendBy sums and prices tokens. The order keeps rounding the same each time.
+func spendBy[K comparable](ctx context.Context, v *View, by grouping) (map[K]Spend, error) {
+	q := v.newQuery()
+	column, source := by(q, "tokens")
 	groups := map[K]Spend{}
 	var group K
 	var key price.Key
 	var t Tokens
-	rows, _ := q.db.Query(ctx, `
+	var batch pgx.Batch
+	// Postgres expects far more groups than there are, and with its usual memory sorts on disk. The setting ends with the batch.
+	batch.Queue(`SELECT set_config('work_mem', '64MB', true)`)
+	summed := batch.Queue(`
 		SELECT m.name, s.* FROM (SELECT t.model_id, `+column+`, above, fast, us, `+sums(tokenColumns)+` FROM `+source+`
 		GROUP BY 1, 2, 3, 4, 5) s (model_id, grouped) JOIN models m ON m.id = s.model_id ORDER BY 2, 4, 5, 6`, q.args...)
-	_, err := pgx.ForEachRow(rows, append([]any{&key.Model, nil, &group, &key.Above, &key.Fast, &key.US}, t.fields()...), func() error {
-		sum := groups[group]
-		sum.add(q.spend(key, t))
-		groups[group] = sum
-		return nil
+	summed.Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, append([]any{&key.Model, nil, &group, &key.Above, &key.Fast, &key.US}, t.fields()...), func() error {
+			sum := groups[group]
+			sum.add(q.spend(key, t))
+			groups[group] = sum
+			return nil
+		})
+		return err
 	})
-	if err != nil {
+	if err := q.db.SendBatch(ctx, &batch).Close(); err != nil {
 		return nil, fmt.Errorf("sum tokens: %w", err)
 	}
 	return groups, nil

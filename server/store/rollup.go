@@ -76,6 +76,7 @@ func (s sums) queue(batch *pgx.Batch) {
 		}
 		batch.Queue(r.addition(), slices.Concat(anys(numbers), anys(texts), anys(values))...)
 	}
+	s.queueSavings(batch)
 }
 
 func anys[T any](items []T) []any {
