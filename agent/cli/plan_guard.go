@@ -67,7 +67,7 @@ Proofs are always checked, and the seal where the policy has plan-seal on.`,
 					failed = true
 				}
 			}
-			list(policy.PlanProofs, guard.ProofFaults(sealed.Plan))
+			list(policy.PlanProofs, sealed.ProofFaults())
 			checked := "its seal was not checked (--seal does)"
 			if seal || modes.Mode(policy.PlanSeal) != event.Off {
 				list(policy.PlanSeal, sealed.SealFaults())

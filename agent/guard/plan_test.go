@@ -19,12 +19,12 @@ func read(t *testing.T, text string) Sealed {
 func planFaults(t *testing.T, text string) string {
 	t.Helper()
 	sealed := read(t, text)
-	return strings.Join(append(ProofFaults(sealed.Plan), sealed.SealFaults()...), "\n")
+	return strings.Join(append(sealed.ProofFaults(), sealed.SealFaults()...), "\n")
 }
 
 func TestProofs(t *testing.T) {
 	faults := func(proof string) string {
-		return strings.Join(ProofFaults(read(t, "1. Change `a.go`. Proof: `"+proof+"`\n").Plan), "")
+		return strings.Join(read(t, "1. Change `a.go`. Proof: `"+proof+"`\n").ProofFaults(), "")
 	}
 	for want, proofs := range map[string]string{
 		"a pipe":      `go test ./... | tail ¦ make 2>&1 | grep -q ok ¦ bash -c 'make | tail' ¦ cat a | grep -q x ¦ make |& tee log && ls log`,
@@ -46,7 +46,11 @@ func TestProofs(t *testing.T) {
 		test "$(grep -c x a | tr -d ' ')" = 2 ¦ test -z "$(gofmt -l .)" ¦ [[ -f a.go ]] ¦ echo '{}' | ./tool ¦ ./tool; test $? -eq 2 ¦ ls dist/app.js
 		grep -q '<div>' a.html ¦ grep -q TODO a.go ¦ grep -q 'a...b' a ¦ git diff --exit-code ¦ make && ! grep -q x a.go ¦ ./check.sh ¦ scripts/check.sh
 		if grep -q x a; then exit 1; fi ¦ ./serve & sleep 1; curl -f localhost ¦ pytest -k "a or b" ¦ python3 -c "import a; assert a.b" ¦ docker inspect -f '{{.Id}}' a
-		npm run check ¦ make tests ¦ for f in a b; do test -e $f || exit 1; done ¦ jq -e '.a | length > 0' a.json ¦ pytest 'a.py::test[x]' ¦ tox`)
+		npm run check ¦ make tests ¦ for f in a b; do test -e $f || exit 1; done ¦ jq -e '.a | length > 0' a.json ¦ pytest 'a.py::test[x]' ¦ tox
+		make || false ¦ find . -name a.go -exec grep -q x {} + ¦ code --version`)
+	sorts(t, func(text string) bool { return read(t, text).ProofFaults() != nil },
+		"1. Do it. Proof: by eye ¦ 1. Do it⏎   - Proof: the tests pass ¦ 1. Do it. Proof: ¦ 1. Do it Proof: ``",
+		"1. Add Social Proof: two quotes ¦ The proof: the logs show it.⏎1. Do it ¦ Proof of concept: small⏎1. Do it")
 }
 
 const sealedPlan = "# Expire entries\n\n## Intent\nFor support, so that prices are fresh. Not a shared cache.\n\n" +
@@ -111,7 +115,7 @@ func FuzzPlan(f *testing.F) {
 	f.Add("Intent:\n**From zero**\n1. a Proof: `! a <b> {c} | d; e &`\nMode: watch")
 	f.Fuzz(func(t *testing.T, text string) {
 		if sealed, err := ReadPlan(text); err == nil {
-			if faults := append(ProofFaults(sealed.Plan), sealed.SealFaults()...); len(faults) == 0 && sealed.Choice() == "" {
+			if faults := append(sealed.ProofFaults(), sealed.SealFaults()...); len(faults) == 0 && sealed.Choice() == "" {
 				t.Errorf("%q is sealed without a choice", text)
 			}
 		}

@@ -15,7 +15,8 @@ const (
 		"statement breakdown comparison discussion message reply response points bullets"
 	// mixedNouns may as well be things in the user's product, so "above" must end the phrase.
 	mixedNouns = "option options choice choices approach approaches design steps items changes question questions answer answers " +
-		"context scope requirements example examples issues fixes ones those these everything anything what's section goal goals"
+		"context scope requirements example examples issues fixes ones those these everything anything what's section goal goals " +
+		"two three four five risks alternatives candidates ideas suggestions recommendation recommendations decisions version diagram sketch snippet code"
 	// tellingVerbs say that something was written.
 	tellingVerbs = "listed described mentioned outlined stated restated noted explained discussed summarized summarised detailed " +
 		"proposed said wrote written presented given covered quoted suggested recommended reported scoped"
@@ -83,6 +84,10 @@ func pointerStart(words []string, i int, option, promise bool) int {
 	case shell.OneOf(word, "earlier previously before") && shell.OneOf(before, tellingVerbs) && (at(1) == "," || word != "before") &&
 		shell.OneOf(at(-2), "as i those ones "+proseNouns):
 		length = 3
+	case before == "as" && at(1) == "," && shell.OneOf(word, "mentioned described explained outlined noted") && at(-2) == ",":
+		length = 2
+	case word == "box" && before == "this" && shell.OneOf(at(-2), "before above outside"):
+		length = 3
 	case shell.OneOf(word, "reply response message"):
 		if before == "my" && shell.OneOf(at(-2), "in from see per of") && !promise && !shell.OneOf(at(1), "queue broker bus time handler after once") {
 			length = 3
@@ -116,7 +121,7 @@ func placePointer(at func(offset int) string, option bool) int {
 			return 0
 		}
 		return 2
-	case shell.OneOf(before, proseNouns) && !placed, shell.OneOf(before, mixedNouns) && ends:
+	case (shell.OneOf(before, proseNouns) || at(-2) == "the" && at(-3) == "of" && shell.OneOf(before, mixedNouns)) && !placed, shell.OneOf(before, mixedNouns) && ends:
 		return 3
 	case shell.OneOf(before, tellingVerbs) && !placed, shell.OneOf(before, placingVerbs+" as") && ends,
 		before == "from" && ends && shell.OneOf(at(-2), proseNouns+" "+mixedNouns):

@@ -6,19 +6,21 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"stopgate/agent/plan"
 	"stopgate/agent/shell"
 )
 
 // ProofFaults lists the proofs of a plan that could not show whether their step is done.
-func ProofFaults(p *plan.Plan) (faults []string) {
-	for _, proof := range p.Proofs {
+func (s Sealed) ProofFaults() (faults []string) {
+	for _, proof := range s.Proofs {
 		var fault string
-		switch proof.Flaw {
-		case plan.NoCommand:
+		switch {
+		case s.prose(proof):
+		case proof.Flaw == plan.NoCommand:
 			fault = namesNoCommand
-		case plan.CutShort:
+		case proof.Flaw == plan.CutShort:
 			fault = "is cut short by a backtick. Use $(…) inside it, or put it between double backticks"
 		default:
 			fault = commandFault(proof.Command)
@@ -31,6 +33,16 @@ func ProofFaults(p *plan.Plan) (faults []string) {
 		}
 	}
 	return faults
+}
+
+// prose reports whether "proof:" only ends a phrase, as in "Add social proof: two quotes".
+func (s Sealed) prose(proof plan.Proof) bool {
+	if proof.Flaw != plan.NoCommand || strings.HasPrefix(proof.Written, "`") || proof.Line > len(s.lines) {
+		return false
+	}
+	before, _, found := strings.Cut(strings.ToLower(s.lines[proof.Line-1]), " proof")
+	last, _ := utf8.DecodeLastRuneInString(before)
+	return found && unicode.IsLetter(last)
 }
 
 const namesNoCommand = "names no command. Write one in backticks, or drop \"Proof:\" from a step that only a person can check"
@@ -57,7 +69,7 @@ func commandFault(line string) string {
 	for i := range commands {
 		c := &commands[i]
 		switch {
-		case cannotFail(c):
+		case cannotFail(c), c.Name() == "false" && !c.Decides, c.MoreArgs && strings.HasSuffix(c.Text, "+"):
 		case c.Decides || reported.Has(i):
 			decided = true
 		case shell.Follow(commands, i).To == shell.Captured:
@@ -98,7 +110,7 @@ func cannotFail(c *shell.Command) bool {
 	case "ls", "cat", "head", "tail", "wc", "tee", "sort":
 		return name == "tee" || len(shell.Operands(args, "-n -c")) == 0 && c.InputFile == "" && !slices.Contains(args, "-c") || c.Fed && name != "sort"
 	case "find":
-		return len(args) > 0 && args[0] == "." && !slices.Contains(args, "-exec") && c.Pipe == 0
+		return (slices.Contains(args, "-name") || slices.Contains(args, ".")) && !strings.Contains(c.Text, " -exec") && c.Pipe == 0
 	case "git":
 		return len(args) > 0 && shell.OneOf(args[0], "status log diff branch") && c.Pipe == 0 &&
 			!slices.ContainsFunc(args, func(arg string) bool { return shell.OneOf(arg, "--exit-code --quiet --check") })
@@ -117,7 +129,7 @@ func cannotFail(c *shell.Command) bool {
 func isProgram(words []string) bool {
 	first := words[0]
 	const prose = "manual manually verify check see ensure confirm run none n/a na tbd todo visual visually inspect review the a an all it its " +
-		"tests works same should look click user no not covered code"
+		"tests works same should look click user no not covered fixme"
 	switch ext := path.Ext(first); {
 	case shell.OneOf(strings.ToLower(strings.TrimSuffix(first, ":")), prose), first == "-":
 		return false

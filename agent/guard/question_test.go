@@ -35,7 +35,8 @@ func TestPointers(t *testing.T) {
 		Does the restatement above match? ¦ Which of those listed above? ¦ Is the plan in my reply right? ¦ Which of the above?
 		As described above, it is slow. ¦ See above. ¦ Is the above summary right? ¦ Is the plan above a good fit? ¦ Is the summary below right?
 		Use the design from my previous message? ¦ As I said earlier, it is slow. ¦ Keep the aforementioned cache? ¦ Do the steps above work?
-		Given the options (shown above), which? ¦ IS THE SUMMARY ABOVE RIGHT?`, `
+		Given the options (shown above), which? ¦ IS THE SUMMARY ABOVE RIGHT? ¦ Which of the three above? ¦ As mentioned, which?
+		Is the text before this box right? ¦ Does the diagram above work?`, `
 		Keep the limit above 10 MB? ¦ Is the table above complete? ¦ Is all in the above table? ¦ Shall I explain it in my next reply?
 		I’ll list them in my reply. Go on? ¦ Above all, is it fast? ¦ Put the summary above the chart? ¦ Should errors be shown above the form?
 		Support version 3 and above? ¦ Is the layer above to retry? ¦ Which of the options below? ¦ Flag items above budget?

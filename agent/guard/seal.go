@@ -57,7 +57,7 @@ func Answered(boxes []evidence.Box, answers map[string]string) (choice Choice, o
 	return "", false
 }
 
-// Sealed is a plan with its text.
+// Sealed is a plan with its text, which may or may not bear the seal.
 type Sealed struct {
 	*plan.Plan
 	lines []string
@@ -72,7 +72,7 @@ func ReadPlan(text string) (Sealed, error) {
 	return Sealed{p, strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")}, nil
 }
 
-// part returns what stands under each heading, or after each label such as "Intent:", that holds one of the phrases.
+// parts returns what stands under each heading, or after each label such as "Intent:", that holds one of the phrases.
 func (s Sealed) parts(phrases ...string) (parts []string) {
 	names := func(text string) bool {
 		words := plainWords(text)
@@ -137,7 +137,7 @@ func (s Sealed) SealFaults() (faults []string) {
 		faults = append(faults, "There are no steps. Write them as a numbered list.")
 	}
 	for _, step := range s.Steps {
-		if step.Origin == plan.Work && !step.Manual && len(step.Proofs) == 0 {
+		if step.Origin == plan.Work && !step.Manual && !slices.ContainsFunc(step.Proofs, func(proof plan.Proof) bool { return !s.prose(proof) }) {
 			faults = append(faults, fmt.Sprintf("Line %d: %s has no proof. End it with Proof: `command`.", step.Line, step.Name()))
 		}
 	}
@@ -172,12 +172,14 @@ func (s Sealed) fromZeroFaults() (faults []string) {
 	}
 	// Each list item or row with its wrapped and nested lines, and each line of prose.
 	var pieces []string
+	open := false // the last piece has no verdict yet
 	for line := range strings.Lines(strings.Join(parts, "\n")) {
-		if last := len(pieces) - 1; last >= 0 && (line[0] == ' ' || line[0] == '\t') && !hasVerdict(pieces[last]) && len(pieces[last]) < maxPieceBytes {
+		if last := len(pieces) - 1; open && (line[0] == ' ' || line[0] == '\t') && len(pieces[last]) < maxPieceBytes {
 			pieces[last] += line
 		} else {
 			pieces = append(pieces, line)
 		}
+		open = !hasVerdict(line)
 	}
 	var judged strings.Builder
 	for _, piece := range pieces {
@@ -194,8 +196,9 @@ func (s Sealed) fromZeroFaults() (faults []string) {
 	named := map[string]bool{}
 	for word := range strings.FieldsFuncSeq(strings.ToLower(judged.String()), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("`'\"|,:;()[]*", r) }) {
 		word = strings.TrimPrefix(strings.TrimRight(word, "./"), "./")
-		named[word], named[path.Base(word)] = true, named[path.Base(word)] || path.Ext(word) != ""
-		named[word] = true
+		if named[word] = true; path.Ext(word) != "" {
+			named[path.Base(word)] = true
+		}
 	}
 	for _, step := range s.Steps {
 		for _, file := range step.Files {

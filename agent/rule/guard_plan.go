@@ -58,7 +58,7 @@ func planProofs(in *Input) ([]Finding, error) {
 	if sealed.Plan == nil {
 		return nil, err
 	}
-	return listed(guard.ProofFaults(sealed.Plan), "A proof must fail while its step is not done. "+mendLead(in), "the plan has a proof that proves nothing"), nil
+	return listed(sealed.ProofFaults(), "A proof must fail while its step is not done. "+mendLead(in), "the plan has a proof that proves nothing"), nil
 }
 
 func planSeal(in *Input) ([]Finding, error) {
