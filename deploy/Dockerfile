@@ -5,7 +5,8 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG VERSION=dev
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X stopgate/agent/event.Version=$VERSION" -o /out/ ./cmd/stopgate-server
+RUN scripts/agents.sh "$VERSION"
+RUN CGO_ENABLED=0 go build -tags agents -trimpath -ldflags "-s -w -X stopgate/agent/event.Version=$VERSION" -o /out/ ./cmd/stopgate-server
 
 # The program and the public certificate authorities, and nothing else. It needs an external Postgres.
 FROM scratch

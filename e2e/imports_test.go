@@ -26,14 +26,14 @@ var (
 		"agent/guard",
 		"agent/rule agent/session agent/usage",
 		"agent/engine agent/shipper agent/install agent/handoff",
-		"agent/hook agent/replay",
+		"agent/hook agent/replay agent/upgrade agent/doctor",
 		"agent/cli",
 	}
 	serverRows = []string{
 		"agent/event agent/policy agent/price migrations",
 		"server/postgres server/store server/reply",
 		"server/auth server/report",
-		"server/rollout",
+		"server/rollout server/download",
 		"server/ingest server/api server/metrics web",
 		"server/app",
 	}

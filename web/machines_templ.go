@@ -135,6 +135,12 @@ func machinesPage(s *scope, totals compared[report.Fleet], page report.Page[repo
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			if len(page.Rows) > 0 || !s.fresh() {
+				templ_7745c5c3_Err = connectPanel(s.Team.URL).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
 			return nil
 		})
 		templ_7745c5c3_Err = filteredPage(s, "Machines", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)

@@ -713,7 +713,7 @@ func nothing(s *scope, what, hint string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = copyable("stopgate install\nstopgate join "+s.Team.URL).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = connectLines(s.Team.URL).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

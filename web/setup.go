@@ -21,7 +21,7 @@ func (h *Handler) showSetup(w http.ResponseWriter, r *http.Request, f feedback) 
 		http.Redirect(w, r, "/policy", http.StatusSeeOther)
 		return nil
 	}
-	render(w, r, f.status, setupPage(f, p.Person, r.PostForm))
+	render(w, r, f.status, setupPage(f, p.Person, p.team.URL, r.PostForm))
 	return nil
 }
 

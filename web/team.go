@@ -76,7 +76,7 @@ var doneTexts = map[string]string{
 	"revoked":  "The token is revoked.",
 	"erased":   "The person is erased. Their figures remain in the totals, under no name.",
 	"policy":   "Saved. Each machine takes the new policy the next time it ships.",
-	"set-up":   "The team is set up. Next, invite people: each of them then runs stopgate install and stopgate join.",
+	"set-up":   "The team is set up. Next, invite people: the Machines page shows each of them how to connect.",
 }
 
 func doneFeedback(r *http.Request) feedback {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
 
 	"stopgate/server/auth"
 	"stopgate/server/report"
@@ -25,13 +26,15 @@ type Handler struct {
 	Auth *auth.Service
 	Log  *slog.Logger
 	Now  func() time.Time
+	// Agents says that the server hands out the agent, so that one line installs it.
+	Agents bool
 }
 
 // Mount adds the routes.
 func (h *Handler) Mount(r chi.Router) {
 	r.Get("/static/*", serveAsset)
 	h.mountSignIn(r)
-	signedIn := r.With(h.Auth.RequireSession)
+	signedIn := r.With(h.Auth.RequireSession, middleware.WithValue(agentsKey{}, h.Agents))
 	h.mountReports(signedIn)
 	h.mountTeam(signedIn)
 }

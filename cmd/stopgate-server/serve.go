@@ -11,6 +11,7 @@ import (
 	"stopgate/agent/event"
 	"stopgate/server/app"
 	"stopgate/server/auth"
+	"stopgate/server/download"
 	"stopgate/server/postgres"
 	"stopgate/server/store"
 )
@@ -75,7 +76,7 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 				return err
 			}
 		}
-		config := app.Config{DB: db, Log: o.log, Now: time.Now, MetricsToken: metricsToken}
+		config := app.Config{DB: db, Log: o.log, Now: time.Now, MetricsToken: metricsToken, Agents: download.Built()}
 		if err := errors.Join(o.people.apply(ctx, &config), o.data.apply(ctx, &config)); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"stopgate/server/api"
 	"stopgate/server/auth"
+	"stopgate/server/download"
 	"stopgate/server/ingest"
 	"stopgate/server/metrics"
 	"stopgate/server/reply"
@@ -42,6 +44,9 @@ type Config struct {
 	// MetricsToken, if set, opens /metrics as a read token does.
 	MetricsToken string
 
+	// Agents are the programs that the server hands out, or nil.
+	Agents fs.FS
+
 	Auth   auth.Options
 	Ingest ingest.Options
 }
@@ -62,7 +67,8 @@ func New(c Config) chi.Router {
 	(&ingest.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now, Options: c.Ingest}).Mount(r)
 	(&api.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now}).Mount(r)
 	(&metrics.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now, Process: process, Token: c.MetricsToken, Refusals: ingest.Reasons()}).Mount(r)
-	(&web.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now}).Mount(r)
+	(&download.Handler{DB: c.DB, Auth: people, Log: c.Log, Agents: c.Agents}).Mount(r)
+	(&web.Handler{DB: c.DB, Auth: people, Log: c.Log, Now: c.Now, Agents: c.Agents != nil}).Mount(r)
 	process.Expect(r)
 	return r
 }

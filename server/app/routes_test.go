@@ -34,6 +34,11 @@ var routes = map[string]string{
 	"GET /static/*": anyone,
 	"GET /metrics":  readTokens,
 
+	"GET /install.sh":             anyone,
+	"GET /install.ps1":            anyone,
+	"GET /download/agents/{file}": anyone,
+	"GET /download/release.json":  shippers,
+
 	"POST /api/v1/events":     shippers,
 	"GET /api/v1/hello":       shippers,
 	"POST /api/v1/join":       anyone,
