@@ -92,7 +92,7 @@ func knownEvent(event evidence.Event) bool {
 // payload is a trigger being read, and the [evidence.Body] of its tool call.
 type payload struct {
 	evidence.Trigger
-	mode, tool, callID string
+	mode, tool string
 	// input and response are encoded.
 	input, response []byte
 }
@@ -126,7 +126,7 @@ func (p *payload) field(d *jx.Decoder, key []byte) error {
 	case "tool_name":
 		return readString(d, &p.tool)
 	case "tool_use_id":
-		return readString(d, &p.callID)
+		return readString(d, &p.CallID)
 	case "tool_input":
 		return readRaw(d, &p.input)
 	case "tool_response":
@@ -144,7 +144,7 @@ func readTask(d *jx.Decoder, task *evidence.Task) error {
 
 // Call implements [evidence.Body].
 func (p *payload) Call() *evidence.Call {
-	return readCall(p.callID, p.tool, evidence.Resolve("", p.Dir), p.input)
+	return readCall(p.CallID, p.tool, evidence.Resolve("", p.Dir), p.input)
 }
 
 // Result implements [evidence.Body].

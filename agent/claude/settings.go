@@ -73,18 +73,6 @@ func (s *Settings) DisablesHooks() (disabled, set bool) {
 	return set && string(s.text.value(at)) == "true", set
 }
 
-// EnabledPlugins lists the plugins that the file turns on, as "name@marketplace".
-func (s *Settings) EnabledPlugins() (names []string) {
-	if plugins, found := s.text.find("enabledPlugins"); found {
-		for _, plugin := range s.text.children(plugins, '{') {
-			if string(s.text.value(plugin)) == "true" {
-				names = append(names, plugin.key)
-			}
-		}
-	}
-	return names
-}
-
 // PlanMode is the encoded default mode that starts every session in plan mode.
 const PlanMode = `"plan"`
 

@@ -18,10 +18,12 @@ import (
 )
 
 // settingsFlags are the flags of install and uninstall.
-type settingsFlags struct{ project, dryRun bool }
+type settingsFlags struct{ project, portable, dryRun bool }
 
 func (f *settingsFlags) addTo(command *cobra.Command) *cobra.Command {
 	command.Flags().BoolVar(&f.project, "project", false, "use this project's .claude/settings.local.json, not your user settings")
+	command.Flags().BoolVar(&f.portable, "portable", false, "use this project's shared .claude/settings.json, with entries that hold no path")
+	command.MarkFlagsMutuallyExclusive("project", "portable")
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "show the change and make none")
 	return command
 }
@@ -52,6 +54,7 @@ program's path, so run install again after turning on a rule or moving the progr
 	})
 	command.Flags().StringVar(&profile, "profile", "", "set the profile to `strict` (every rule, and sessions start in plan mode) or default")
 	command.Flags().BoolVar(&instructions, "instructions", false, "also add the discipline of following a plan to CLAUDE.md")
+	command.MarkFlagsMutuallyExclusive("profile", "portable")
 	return command
 }
 
@@ -106,6 +109,9 @@ func (a *app) install(out, warnings io.Writer, flags settingsFlags, profile stri
 	if changed && flags.project {
 		fmt.Fprintln(out, "That file holds paths on this machine, so keep it out of git.")
 	}
+	if changed && flags.portable {
+		fmt.Fprintln(out, "Commit that file. Everyone who works here needs stopgate on their PATH.")
+	}
 	if path := installState().DisabledBy; path != "" {
 		fmt.Fprintf(warnings, "No hook will run while %s sets disableAllHooks.\n", path)
 	}
@@ -147,6 +153,9 @@ func (a *app) changeSettings(out io.Writer, flags settingsFlags, target install.
 	if target.Program, err = install.Program(); err != nil {
 		return false, err
 	}
+	if flags.portable {
+		target.Program = install.PortableProgram
+	}
 	change, err := plan(target)
 	switch {
 	case err != nil:
@@ -171,10 +180,13 @@ func (a *app) changeSettings(out io.Writer, flags settingsFlags, target install.
 }
 
 func (f *settingsFlags) path() (string, error) {
-	if !f.project {
+	if !f.project && !f.portable {
 		return claude.UserSettingsPath()
 	}
 	dir, err := os.Getwd()
+	if f.portable {
+		return claude.SharedSettingsPath(install.ProjectRoot(dir)), err
+	}
 	return claude.LocalSettingsPath(install.ProjectRoot(dir)), err
 }
 

@@ -41,6 +41,8 @@ type Trigger struct {
 	Helper, HelperKind string
 	// Entry is the tool call of a tool event, which the history does not hold yet.
 	Entry *Entry
+	// CallID is the client's id for that call.
+	CallID string
 	// Tasks are the background work and schedules that outlive a stop.
 	Tasks []Task
 }

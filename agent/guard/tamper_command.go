@@ -129,7 +129,7 @@ func (g *Gate) invocation(c *shell.Command) Tampering {
 	// Someone who works on stopgate runs it in a scratch home.
 	ownState := g.leadsTo(c, flagValue(args, "--home"), "STOPGATE_HOME", g.State)
 	ownHooks := g.leadsTo(c, "", "CLAUDE_CONFIG_DIR", g.Client)
-	if slices.Contains(args, "--project") {
+	if slices.Contains(args, "--project") || slices.Contains(args, "--portable") {
 		ownHooks = slices.ContainsFunc(g.Projects, func(dir string) bool { return under(g.expand("", c.Dir), dir) })
 	}
 	switch verb := operands[0]; {
@@ -142,6 +142,8 @@ func (g *Gate) invocation(c *shell.Command) Tampering {
 		return Tampering{event.TamperConfig, "change stopgate's profile"}
 	case verb == "pause" && !strings.EqualFold(operands[1], "off"):
 		return Tampering{event.TamperState, "pause stopgate"}
+	case verb == "upgrade":
+		return Tampering{event.TamperHooks, "replace the stopgate program"}
 	case verb == "leave", verb == "join":
 		return Tampering{event.TamperState, "change which team server stopgate reports to"}
 	}

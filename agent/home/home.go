@@ -25,17 +25,22 @@ func Find(pinned string) (Dir, error) {
 		pinned = os.Getenv(Variable)
 	}
 	if pinned == "" {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return "", fmt.Errorf("find the state directory (set %s): %w", Variable, err)
-		}
-		pinned = filepath.Join(user, ".stopgate")
+		return Default()
 	}
 	dir, err := filepath.Abs(pinned)
 	if err != nil {
 		return "", fmt.Errorf("find the state directory: %w", err)
 	}
 	return Dir(dir), nil
+}
+
+// Default returns ~/.stopgate, whatever $STOPGATE_HOME says.
+func Default() (Dir, error) {
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("find the state directory (set %s): %w", Variable, err)
+	}
+	return Find(filepath.Join(user, ".stopgate"))
 }
 
 // Path returns the path of a file in the state directory.

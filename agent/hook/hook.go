@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -28,13 +27,17 @@ func Run(args []string, stdin io.Reader, stdout io.Writer) {
 	debug.SetTraceback("crash")
 	c := call{began: time.Now()}
 	_, _ = stdout.Write(c.run(args, stdin, Deadline))
+	c.leave()
 }
 
 // call is one run of the hook.
 type call struct {
 	began    time.Time
 	deadline *time.Timer
+	entry    entry
 	home     home.Dir
+	// ephemeral is set once the machine is known to be short-lived.
+	ephemeral atomic.Bool
 	// trigger is set once the payload has been read.
 	trigger atomic.Pointer[evidence.Trigger]
 	// decided is taken by whichever comes first, the decision or the deadline, so that only one is recorded.
@@ -42,9 +45,9 @@ type call struct {
 }
 
 func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byte {
-	pinned, usageErr := parseArgs(args)
-	var homeErr error
-	if c.home, homeErr = home.Find(pinned); homeErr != nil {
+	var usageErr, homeErr error
+	c.entry, usageErr = parseArgs(args)
+	if c.home, homeErr = c.entry.findHome(); homeErr != nil {
 		return claude.Answer{Message: notChecked(homeErr)}.Encode("")
 	}
 	c.deadline = time.NewTimer(deadline)
@@ -70,6 +73,9 @@ func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byt
 
 func (c *call) answer(stdin io.Reader, usageErr error) []byte {
 	trigger, err := claude.ReadPayload(stdin)
+	if c.entry.trial != "" {
+		trigger.Session = "trial-" + trigger.Session // Its state is removed afterwards, so it must be nobody's.
+	}
 	c.trigger.Store(&trigger)
 	switch {
 	case errors.Is(err, claude.ErrUnknownEvent):
@@ -84,19 +90,4 @@ func (c *call) answer(stdin io.Reader, usageErr error) []byte {
 		return c.giveUp(rule.AsFault(err, event.FaultState))
 	}
 	return answer.Encode(trigger.Event)
-}
-
-// parseArgs returns the pinned state directory, even beside an error. The flag package is not used: it prints.
-func parseArgs(args []string) (pinned string, err error) {
-	for i := 0; i < len(args); i++ {
-		if value, ok := strings.CutPrefix(args[i], "--home="); ok {
-			pinned = value
-		} else if args[i] == "--home" && i+1 < len(args) {
-			i++
-			pinned = args[i]
-		} else if err == nil {
-			err = fmt.Errorf("the hook does not take %q (stopgate install repairs its entry)", args[i])
-		}
-	}
-	return pinned, err
 }

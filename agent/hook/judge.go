@@ -17,6 +17,10 @@ import (
 func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 	w := c.newWorld(trigger)
 	defer w.close()
+	ceiling, standAside := c.entry.pluginCeiling(w.start)
+	if standAside {
+		return claude.Answer{}, nil
+	}
 
 	var (
 		state  engine.State
@@ -29,17 +33,32 @@ func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 	}
 	file, err := session.Open(c.home, trigger.Session, &state)
 	if file == nil {
+		// The auditor keeps the lock for long, and it may be at work on this very stop.
+		_, _ = session.Peek(c.home, trigger.Session, &state)
+		if _, twin := arrive(state.Arrivals, trigger, c.entry.name, c.began); twin {
+			err = nil
+		}
 		return claude.Answer{}, err
 	}
 	defer file.Close()
 	if note(event.FaultState, err); err != nil {
 		state = engine.State{}
 	}
+	arrivals, twin := arrive(state.Arrivals, trigger, c.entry.name, c.began)
+	// A stop is noted at once, so that one that ends in a fault counts once too.
+	if twin || trigger.Event == evidence.Stop {
+		if err := noteArrivals(file, &state, arrivals); err != nil || twin {
+			return claude.Answer{}, err
+		}
+	}
 	note(event.FaultState, w.enrolmentErr)
 
 	user, userErr := policy.LoadUser(c.home)
 	repo, repoErr := policy.LoadRepo(w.root)
 	note(event.FaultConfig, errors.Join(userErr, repoErr))
+	if policy.Stricter(user.Ceiling, ceiling) {
+		user.Ceiling = ceiling
+	}
 	in := rule.Input{Trigger: trigger, Now: c.began.UTC(), Config: user, OpenLog: w.openLog, World: w}
 	in.Policy = state.Pin(policy.Local(user, repo), repo.Layout, in.Now).Under(w.enrolment.Team, w.project, in.Now)
 	w.layout, w.config = state.Layout, user
@@ -61,6 +80,12 @@ func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 	}
 	answer := decision.Answer
 	records := c.report(&answer, decision.Records, append(faults, decision.Faults...))
+	// An event that came to nothing may as well be judged twice, so an allowed tool call writes nothing.
+	if file.Changed() || len(records) > 0 || answer != (claude.Answer{}) {
+		if err := noteArrivals(file, &state, arrivals); err != nil {
+			return claude.Answer{}, err
+		}
+	}
 	if err := w.record(records); err != nil {
 		return claude.Answer{}, err
 	}

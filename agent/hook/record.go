@@ -25,6 +25,9 @@ func (w *world) record(records []journal.Record) error {
 			r.Client, r.Detail.Transcript = event.Word(w.transcript.Client()), w.transcript.Path()
 		}
 	}
+	if w.trial != "" {
+		return journal.Append(w.trial, records...)
+	}
 	// On a full disk the shipper is still woken, to send what was written before.
 	err := journal.Append(w.home, records...)
 	switch event := w.trigger.Event; {

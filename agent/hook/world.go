@@ -15,7 +15,9 @@ import (
 
 // world is where one event happens. It implements rule.World.
 type world struct {
-	home  home.Dir
+	home home.Dir
+	// trial, if set, takes the records in place of the journal.
+	trial home.Dir
 	began time.Time
 	// deadline may be reset by work that is known to take long.
 	deadline *time.Timer
@@ -43,8 +45,9 @@ type world struct {
 }
 
 func (c *call) newWorld(trigger evidence.Trigger) *world {
-	w := &world{home: c.home, began: c.began, deadline: c.deadline, trigger: trigger, start: cmp.Or(os.Getenv(claude.ProjectVariable), trigger.Dir)}
+	w := &world{home: c.home, trial: c.entry.trial, began: c.began, deadline: c.deadline, trigger: trigger, start: cmp.Or(os.Getenv(claude.ProjectVariable), trigger.Dir)}
 	w.enrolment, w.enrolmentErr = shipper.Current(c.home)
+	c.ephemeral.Store(w.enrolment.Ephemeral)
 	if w.start == "" {
 		return w
 	}

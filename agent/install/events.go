@@ -93,7 +93,7 @@ func registrations(policies ...policy.Policy) (hooks []claude.CommandHook) {
 }
 
 // Unregistered lists the events that the policies need and that no installation
-// gets. Without an installation, as when a plugin runs the hook, it lists none.
+// gets. Without an installation that we can find, it lists none.
 func (s State) Unregistered(policies ...policy.Policy) (missing []string) {
 	if len(s.Installations) == 0 {
 		return nil

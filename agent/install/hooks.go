@@ -15,6 +15,9 @@ import (
 // wanted returns our entries. They start the program with no shell and name the
 // state directory, which a repository's env setting could otherwise redirect.
 func wanted(t Target) []claude.CommandHook {
+	if t.Program == PortableProgram {
+		return Everywhere(t.Program, "hook")
+	}
 	hooks := registrations(t.Policies...)
 	for i := range hooks {
 		hooks[i].Command, hooks[i].Args = t.Program, []string{"hook", "--home", string(t.Home)}

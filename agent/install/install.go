@@ -18,7 +18,7 @@ import (
 
 // Target says which settings file is to run which program with which state.
 type Target struct {
-	// Settings and Program are absolute paths.
+	// Settings and Program are absolute paths, unless Program is [PortableProgram]: then the entries hold no path at all.
 	Settings, Program string
 	Home              home.Dir
 	// Policies are those under which the hooks will run. Only the events that they need are registered.

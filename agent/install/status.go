@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"stopgate/agent/claude"
+	"stopgate/agent/event"
+	"stopgate/agent/evidence"
 	"stopgate/agent/home"
 	"stopgate/agent/worktree"
 )
@@ -19,14 +22,39 @@ type State struct {
 	DisabledBy string
 	// Errors holds one error for each settings file that could not be read.
 	Errors []error
+	// OnlyManagedBy is the managed file that turns off the hooks of every other scope, if any.
+	OnlyManagedBy string
+	// PluginOffBy is the settings file that turns the plugin off, if any.
+	PluginOffBy string
+	// PluginCeiling is the strictest mode that the user's own options for the plugin allow.
+	PluginCeiling event.Mode
+
+	// plugin is its full name, if a file names it.
+	plugin string
+	files  []*claude.Settings
+}
+
+// Where hooks can be installed.
+const (
+	UserScope    = "user"
+	ProjectScope = "project"
+	ManagedScope = "managed"
+	PluginScope  = "plugin"
+)
+
+// Malformed returns an error for each hook entry in the files that the client would not take.
+func (s State) Malformed() (errs []error) {
+	for _, file := range s.files {
+		errs = append(errs, file.Malformed()...)
+	}
+	return errs
 }
 
 // Installation is our hooks in one settings file.
 type Installation struct {
 	Settings string `json:"settings"`
-	// Scope is "user" or "project".
-	Scope   string `json:"scope"`
-	Program string `json:"program"`
+	Scope    string `json:"scope"`
+	Program  string `json:"program"`
 	// Runnable is false if the program is gone, in which case the client goes on without it.
 	Runnable bool `json:"runnable"`
 	// Home is the state directory that the entries name, if they do.
@@ -34,6 +62,16 @@ type Installation struct {
 	Events []string `json:"events"`
 
 	hooks []claude.CommandHook
+}
+
+// Stop returns the entry that judges stops, unless there is none that could block one.
+func (i Installation) Stop() (hook claude.CommandHook, found bool) {
+	for _, hook := range i.hooks {
+		if hook.Event == string(evidence.Stop) && !hook.Async && hook.If == "" {
+			return hook, true
+		}
+	}
+	return hook, false
 }
 
 // ProjectRoot returns the folder whose .claude applies to dir: the top of its repository, or else dir itself.
@@ -44,24 +82,31 @@ func ProjectRoot(dir string) string {
 	return dir
 }
 
-// Status reads the user's settings and, unless dir is empty, those of the project that holds it.
+// Status reads the user's settings, those of the project that holds dir unless that is empty, the managed ones and the plugin's.
 func Status(dir string) State {
-	var state State
+	state := State{PluginCeiling: event.Block}
 	user, err := claude.UserSettingsPath()
 	if err != nil {
 		state.Errors = append(state.Errors, err)
 	} else {
-		state.read(user, "user")
+		state.read(user, UserScope)
 	}
-	if dir == "" {
-		return state
+	if dir != "" {
+		root := ProjectRoot(dir)
+		// In the home folder, the project's file is the user's.
+		if shared := claude.SharedSettingsPath(root); !home.SameFile(shared, user) {
+			state.read(shared, ProjectScope)
+		}
+		state.read(claude.LocalSettingsPath(root), ProjectScope)
 	}
-	root := ProjectRoot(dir)
-	// In the home folder, the project's file is the user's.
-	if shared := claude.SharedSettingsPath(root); !home.SameFile(shared, user) {
-		state.read(shared, "project")
+	disabledBelow, below := state.DisabledBy, len(state.Installations)
+	for _, path := range claude.ManagedSettingsPaths() {
+		state.read(path, ManagedScope)
 	}
-	state.read(claude.LocalSettingsPath(root), "project")
+	if len(state.Installations) > below && state.DisabledBy == disabledBelow {
+		state.DisabledBy = "" // Only a managed file can turn managed hooks off.
+	}
+	state.readPlugin()
 	return state
 }
 
@@ -71,6 +116,19 @@ func (s *State) read(path, scope string) {
 	if err != nil {
 		s.Errors = append(s.Errors, err)
 		return
+	} else if file.missing {
+		return
+	}
+	s.files = append(s.files, file.Settings)
+	if scope == UserScope {
+		s.PluginCeiling = pluginCeiling(file.Settings)
+	} else if scope == ManagedScope && file.OnlyManagedHooks() {
+		s.OnlyManagedBy = path
+	}
+	if id, enabled := file.Plugin(pluginName); enabled {
+		s.plugin, s.PluginOffBy = id, ""
+	} else if id != "" {
+		s.PluginOffBy = path
 	}
 	if disabled, set := file.DisablesHooks(); disabled {
 		s.DisabledBy = path
@@ -104,9 +162,10 @@ func Entries(text, program string) (entries []string, disabled bool) {
 	for _, hook := range settings.Hooks(ours(program)) {
 		entries = append(entries, fmt.Sprint(hook))
 	}
-	for _, plugin := range settings.EnabledPlugins() {
-		if strings.HasPrefix(plugin, "stopgate@") {
-			entries = append(entries, plugin)
+	// The plugin has a line for each mode that its options allow, so that lowering them takes one away.
+	if id, enabled := settings.Plugin(pluginName); enabled {
+		for _, mode := range event.Modes[:slices.Index(event.Modes, pluginCeiling(settings))+1] {
+			entries = append(entries, id+" "+string(mode))
 		}
 	}
 	disabled, _ = settings.DisablesHooks()

@@ -29,7 +29,8 @@ type File struct {
 	file   *os.File
 	unlock func()
 	// stored is what the file holds.
-	stored []byte
+	stored  []byte
+	changed bool
 }
 
 // Open locks a session's state and decodes it into state, which it leaves alone
@@ -87,9 +88,12 @@ func (f *File) Save(state any) error {
 	if _, err := f.file.WriteAt(data, 0); err != nil {
 		return fmt.Errorf("save the session's state: %w", err)
 	}
-	f.stored = data
+	f.stored, f.changed = data, true
 	return nil
 }
+
+// Changed reports whether a save has had anything to write.
+func (f *File) Changed() bool { return f.changed }
 
 // Close releases the lock.
 func (f *File) Close() {

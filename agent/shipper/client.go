@@ -29,6 +29,8 @@ const (
 type client struct {
 	server Server
 	http   *http.Client
+	// answered is the date on the last reply, or zero.
+	answered time.Time
 }
 
 func newClient(server Server) (*client, error) {
@@ -43,7 +45,7 @@ func newClient(server Server) (*client, error) {
 	if strings.HasPrefix(server.URL, "https:") || strings.HasPrefix(server.Proxy, "https:") {
 		transport.TLSClientConfig = &tls.Config{RootCAs: server.roots(), MinVersion: tls.VersionTLS12}
 	}
-	return &client{server, &http.Client{
+	return &client{server: server, http: &http.Client{
 		Transport:     transport,
 		Timeout:       requestTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -112,6 +114,7 @@ func (c *client) call(ctx context.Context, method, path string, sent []byte, ans
 		return unreachable(err).without(c.server.Token)
 	}
 	defer reply.Body.Close()
+	c.answered, _ = http.ParseTime(reply.Header.Get("Date"))
 	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	switch {
 	case reply.StatusCode != http.StatusOK:

@@ -138,7 +138,7 @@ func (d *delivery) fetchPolicy(ctx context.Context) error {
 		return err
 	}
 	d.team = team
-	if err := cachePolicy(d.dir, Enrolment{d.Enrolment, team}); err != nil {
+	if err := cachePolicy(d.dir, Enrolment{d.Enrolment, team, d.Ephemeral}); err != nil {
 		d.unsaved = err
 	}
 	return nil

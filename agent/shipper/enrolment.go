@@ -34,6 +34,8 @@ type Enrolment struct {
 	ID string `json:"id"`
 	// Team is the team's policy as last fetched.
 	Team policy.Team `json:"team"`
+	// Ephemeral says that the machine may be gone soon after a session ends.
+	Ephemeral bool `json:"ephemeral,omitempty"`
 }
 
 // Current returns the enrolment in force, at the cost of one small read.
@@ -50,6 +52,8 @@ func Current(dir home.Dir) (Enrolment, error) {
 		switch key {
 		case "id":
 			e.ID, err = d.Str()
+		case "ephemeral":
+			e.Ephemeral, err = d.Bool()
 		case "team":
 			err = decodeTeam(d, &e.Team)
 		default:

@@ -80,7 +80,7 @@ func Join(ctx context.Context, dir home.Dir, options Options) (result Joined, er
 	if err := home.Save(dir.Path(teamFolder, linkFile), l); err != nil {
 		return result, err
 	}
-	if err := home.Save(dir.Path(enrolmentFile), Enrolment{l.Enrolment, team}); err != nil || options.History == "" {
+	if err := home.Save(dir.Path(enrolmentFile), Enrolment{l.Enrolment, team, l.Ephemeral}); err != nil || options.History == "" {
 		return result, err
 	}
 	if err := noteHistory(dir, options.History); err != nil {

@@ -111,10 +111,13 @@ func start(dir home.Dir) error {
 	}
 	unlock()
 	trimErr := trimInPlaceOfTheShipper(dir)
-	// One thread leaves the other cores to the hooks. The home folder is
-	// passed only so that its name is never taken for a project's.
-	env := []string{"GOMAXPROCS=1", "HOME=" + os.Getenv("HOME"), "USERPROFILE=" + os.Getenv("USERPROFILE")}
-	return errors.Join(home.Detach(dir, env, "ship", "--home", string(dir)), trimErr)
+	return errors.Join(home.Detach(dir, environment(), "ship", "--home", string(dir)), trimErr)
+}
+
+// environment is all that a process started by a hook gets. One thread leaves the other cores
+// to the hooks. The home folder is passed only so that its name is never taken for a project's.
+func environment() []string {
+	return []string{"GOMAXPROCS=1", "HOME=" + os.Getenv("HOME"), "USERPROFILE=" + os.Getenv("USERPROFILE")}
 }
 
 // trimInPlaceOfTheShipper keeps the journal's cap where the shipper never gets to
