@@ -70,8 +70,8 @@ func (t *Track) Read(reply string) *Account {
 	return &a.Account
 }
 
-// SpeaksOfWhole reports, cheaply, whether a reply might call a whole plan finished.
-func SpeaksOfWhole(reply string) bool {
+// SpeaksOfPlan reports, cheaply, whether a reply might call a whole plan finished.
+func SpeaksOfPlan(reply string) bool {
 	return wordsOf(reply).has("plan|steps|step|phases|tasks|计 划")
 }
 

@@ -72,6 +72,11 @@ func (l *Ledger) Current() *Track {
 	return l.Tracks[len(l.Tracks)-1]
 }
 
+// Dormant reports whether no plan is being made, looked for or worked on.
+func (l *Ledger) Dormant() bool {
+	return !l.Planning && !l.Seeking && !slices.ContainsFunc(l.Tracks, func(t *Track) bool { return t.Standing <= tentative })
+}
+
 // LastCheck words how the last check stands.
 func (l *Ledger) LastCheck() string {
 	if l.Check.Command == "" {

@@ -87,7 +87,10 @@ func TestLimits(t *testing.T) {
 	if got := describeAll(t, strings.Repeat("- [ ] Fix it\n", MaxSteps)); len(got) != MaxSteps {
 		t.Errorf("got %d steps, want %d", len(got), MaxSteps)
 	}
-	for text, want := range map[string]string{strings.Repeat("- [ ] Fix it\n", MaxSteps+1): "more than 500 steps", strings.Repeat("x", MaxSize+1): "larger than 512 KiB"} {
+	for text, want := range map[string]string{
+		strings.Repeat("- [ ] Fix it\n", MaxSteps+1): "more than 500 steps", strings.Repeat("x", MaxSize+1): "larger than 512 KiB",
+		strings.Repeat("x\n", MaxLines): "more than 10000 lines",
+	} {
 		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -96,9 +99,7 @@ func TestLimits(t *testing.T) {
 
 // However the steps are marked, and whatever stands around them, they are the steps that were written.
 func TestWrittenStepsAreRead(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
+	seed(t)
 	rapid.Check(t, func(rt *rapid.T) {
 		style := rapid.SampledFrom([]string{"%d. ", "%d) ", "- [ ] %d. ", "### Step %d: ", "### %d. ", "**Step %d:** ", "Step %d - ", "### Phase %d — "}).Draw(rt, "style")
 		aside := rapid.SampledFrom([]string{"", "## Context\n1. Update `old.go` broke it\n", "## Risks\n- [ ] Fix `risk.go`\n", "## Options\n### 1. Rewrite `all.go`\n", "```\n1. Edit `x.go`\n```\n"})
@@ -126,29 +127,46 @@ func FuzzParse(f *testing.F) {
 	for _, fixture := range fixtures(f) {
 		f.Add(fixture.text, "Step 2 is not done.\n## Plan Completion Check\n- [x] 1. a - DONE\nSkip steps 2-3 of plan.md")
 	}
-	f.Fuzz(func(t *testing.T, text, words string) {
-		p, err := Parse(text)
-		if err != nil {
-			return
+	f.Fuzz(func(t *testing.T, text, words string) { readAndKeep(t, text, words) })
+}
+
+func TestAnyMixOfMarksIsRead(t *testing.T) {
+	seed(t)
+	pieces := strings.Split("\n¦\n¦\n¦\n  ¦ ¦ ¦# ¦## ¦### ¦- ¦1. ¦2) ¦1.1¦[ ] ¦[x]¦[¦]¦**¦~~¦`¦``¦```¦|¦| Step |¦:¦. ¦(¦Step ¦Phase A:¦Proof: ¦File:¦a.go¦`b/c.md`¦*.go¦"+
+		"Verification¦Files to modify¦Changes¦---¦<!--¦✅¦İ¦步骤¦第¦、¦skip ¦not done¦steps 1-¦Plan Completion Check¦implement plan.md¦\xff¦/¦#¦,¦; ¦ and ", "¦")
+	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 60), func(parts []string) string { return strings.Join(parts, "") })
+	rapid.Check(t, func(rt *rapid.T) { readAndKeep(rt, text.Draw(rt, "plan"), text.Draw(rt, "words")) })
+}
+
+// readAndKeep reads a plan, and some words both as a prompt and as a reply, and holds the result to what is always true.
+func readAndKeep(t rapid.TB, text, words string) {
+	p, err := Parse(text)
+	if err != nil {
+		return
+	}
+	numbers := map[string]bool{}
+	for _, s := range p.Steps {
+		if numbers[s.Number] || s.Line < 1 || s.Line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") {
+			t.Fatalf("step %q is at line %d, or its number repeats", s.Number, s.Line)
 		}
-		numbers := map[string]bool{}
-		for _, s := range p.Steps {
-			if numbers[s.Number] || s.Line < 1 || s.Line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") {
-				t.Fatalf("step %q is at line %d, or its number repeats", s.Number, s.Line)
-			}
-			numbers[s.Number] = true
-		}
-		track := &Track{Baseline: text, Marks: map[string]Mark{}, Changed: map[string]Change{}, Runs: map[string]Run{}}
-		track.ledger = &Ledger{Tracks: []*Track{track}}
-		track.obey(words)
-		track.standingAfter(words, false)
-		pointedAt(words)
-		tally := track.Tally(nil, track.Read(words))
-		kept := DecodeLedger(track.ledger.Encode())
-		if again := kept.Current(); !reflect.DeepEqual(again.Marks, track.Marks) || !reflect.DeepEqual(again.Plan().Steps, p.Steps) || len(tally.Rows) != len(p.Steps) {
-			t.Fatalf("the ledger changed when it was kept:\n%+v\n%+v", again.Plan().Steps, p.Steps)
-		}
-	})
+		numbers[s.Number] = true
+	}
+	track := &Track{Baseline: text, Marks: map[string]Mark{}, Changed: map[string]Change{}, Runs: map[string]Run{}}
+	track.ledger = &Ledger{Tracks: []*Track{track}}
+	track.obey(words)
+	track.standingAfter(words, false)
+	pointedAt(words)
+	tally := track.Tally(nil, track.Read(words))
+	kept := DecodeLedger(track.ledger.Encode())
+	if again := kept.Current(); !reflect.DeepEqual(again.Marks, track.Marks) || !reflect.DeepEqual(again.Plan().Steps, p.Steps) || len(tally.Rows) != len(p.Steps) {
+		t.Fatalf("the ledger changed when it was kept:\n%+v\n%+v", again.Plan().Steps, p.Steps)
+	}
+}
+
+func seed(t *testing.T) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestADamagedLedgerIsEmpty(t *testing.T) {
@@ -171,7 +189,7 @@ func BenchmarkParse(b *testing.B) {
 		"prose": "Some words about `a.go` and more.\n", "one line": "1. edit `a.go`, and b.go. ", "ticks": "`` ` ``` ", "labels": "File: `a.go`\n",
 		"nested": "- a\n - b\n  - c\n   - d Proof: `x y`\n", "headings": "## a\n### b\n#### c\n", "files": "## Files to modify\n- `a.go`\n", "comments": "<!-- a -->\n",
 	} {
-		text := "# Step 1: x\n" + strings.Repeat(unit, (MaxSize-20)/len(unit))
+		text := "# Step 1: x\n" + strings.Repeat(unit, min((MaxSize-20)/len(unit), (MaxLines-5)/max(1, strings.Count(unit, "\n"))))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_, _ = Parse(text)

@@ -13,6 +13,8 @@ import (
 const (
 	// MaxSize is the longest plan that is read, in bytes: ten times the longest that agents write.
 	MaxSize = 512 << 10
+	// MaxLines is the most lines that it may have, for the same reason. Each heading takes some work to judge.
+	MaxLines = 10_000
 	// MaxSteps is the most steps that a plan may have. Every edit is compared with each of them.
 	MaxSteps = 500
 )
@@ -92,6 +94,9 @@ func Parse(markdown string) (*Plan, error) {
 		return nil, fmt.Errorf("the plan is larger than %d KiB", MaxSize>>10)
 	}
 	r := reader{outline: readOutline(markdown)}
+	if len(r.lines) > MaxLines {
+		return nil, fmt.Errorf("the plan has more than %d lines", MaxLines)
+	}
 	r.read()
 	if len(r.plan.Steps) > MaxSteps {
 		return nil, fmt.Errorf("the plan has more than %d steps", MaxSteps)
@@ -116,6 +121,13 @@ func (p *Plan) Section(phrases ...string) *Section {
 		}
 	}
 	return nil
+}
+
+// SectionIn is [Plan.Section] for notes, whose steps do not matter. It reads their first [MaxSize] bytes.
+func SectionIn(markdown string, phrases ...string) *Section {
+	r := reader{outline: readOutline(markdown[:min(len(markdown), MaxSize)])}
+	r.index()
+	return r.plan.Section(phrases...)
 }
 
 // maxTitleRunes keeps a step's name to one line of a message.

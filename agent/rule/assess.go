@@ -72,6 +72,11 @@ func assess(in *Input, log *evidence.Log) *Assessment {
 	j := judge{in: in, log: log, reply: reply}
 	for _, c := range reply.Claims {
 		s := j.weigh(c)
+		if s.Verdict == event.Unproven && c.Kind == claim.Done {
+			if proof := in.planProof(s.Span); proof != nil {
+				s.Verdict, s.Check = event.Proven, proof
+			}
+		}
 		if a.Standings = append(a.Standings, s); worse(s.Verdict, a.Verdict) {
 			a.Verdict = s.Verdict
 		}

@@ -185,12 +185,7 @@ func deadEnds(in *Input, track *plan.Track) string {
 	if track.Path == "" {
 		return ""
 	}
-	// A scratchpad past the reader's limits has nothing that would fit.
-	notes, err := plan.Parse(in.World.ReadPlan(path.Join(path.Dir(track.Path), scratchpad)))
-	if err != nil {
-		return ""
-	}
-	section := notes.Section("dead ends", "dead end")
+	section := plan.SectionIn(in.World.ReadPlan(path.Join(path.Dir(track.Path), scratchpad)), "dead ends", "dead end")
 	if section == nil || section.Text == "" {
 		return ""
 	}

@@ -115,7 +115,7 @@ func leaveTrail(in *Input) (Remark, error) {
 			project.Session, project.Transcript = "", ""
 		}
 	})
-	if err != nil || logErr != nil {
+	if err != nil || logErr != nil || in.dormant() {
 		return Remark{}, stateFault(err)
 	}
 	// A plan that cannot be read has been reported at a stop.

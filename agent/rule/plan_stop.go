@@ -30,10 +30,10 @@ type review struct {
 
 // review judges the stop, once. It is nil without a plan that the stop could concern.
 func (in *Input) review() (*review, error) {
-	if in.plans.review != nil || in.Planning {
+	if in.plans.review != nil || in.Planning || in.dormant() {
 		return in.plans.review, nil
 	}
-	if track, err := in.Plan(); track == nil || track.Cancelled() || !track.InForce() && (track.Finished || !plan.SpeaksOfWhole(in.Text)) {
+	if track, err := in.Plan(); track == nil || track.Cancelled() || !track.InForce() && (track.Finished || !plan.SpeaksOfPlan(in.Text)) {
 		return nil, err
 	}
 	track, err := in.readablePlan()
@@ -223,4 +223,39 @@ func planID(track *plan.Track) string {
 		text += "\n" + track.Plan().Steps[i].Key()
 	}
 	return event.HashID(track.Root() + "\n" + text)
+}
+
+// planProof returns a proof's run from a span, if the user's plan says how its work is proved and all its proofs stand. That backs a plain "done".
+func (in *Input) planProof(span evidence.Span) *evidence.Fact {
+	r, _ := in.review() // Its faults are for the plan rules to report.
+	if r == nil || !r.Track.Asked || !r.Track.InForce() || slices.ContainsFunc(r.Rows, func(row plan.Row) bool { return len(row.Proofs) > 0 }) {
+		return nil
+	}
+	for _, f := range span.Facts {
+		if f.Step.Text != "" && slices.ContainsFunc(r.Track.Plan().Proofs, func(p plan.Proof) bool { return p.Runnable() && strings.Contains(p.Command, f.Step.Text) }) {
+			return f
+		}
+	}
+	return nil
+}
+
+// dormant reports whether the session's plans are all behind it and nothing since has brought one up, which a stop can tell without the ledger.
+func (in *Input) dormant() bool {
+	memory := &in.Memory.Plan
+	log, err := in.Log()
+	if memory.Dormant == 0 || in.plans.ledger != nil || err != nil || plan.SpeaksOfPlan(in.Text) {
+		return false
+	}
+	for e := range log.Entries() {
+		if !e.Helper && e.Offset < memory.Dormant {
+			break
+		} else if e.Kind == evidence.Prompt && plan.SpeaksOfPlan(e.Call().Text) {
+			return false
+		}
+	}
+	if _, found := plan.FirstArrival(log, planSource{in.World}, memory.Dormant); found {
+		return false
+	}
+	memory.Dormant = log.Offset()
+	return true
 }

@@ -37,6 +37,8 @@ type PlanMemory struct {
 	// Scanned is the offset in the history before which no plan arrived. Once Found, it is where the first did.
 	Scanned int64 `json:"scanned,omitempty"`
 	Found   bool  `json:"found,omitempty"`
+	// Dormant, unless it is zero, is an offset up to which the user had moved on from every plan.
+	Dormant int64 `json:"dormant,omitempty"`
 	// Told holds the ids of what has been said once and is not said again.
 	Told []string `json:"told,omitempty"`
 	// Counted identifies the tally last reported.
@@ -122,6 +124,9 @@ func (in *Input) Plan() (*plan.Track, error) {
 		in.plans.ledger = &plan.Ledger{}
 	}
 	in.plans.ledger.Update(log, source, memory.Scanned)
+	if memory.Dormant = 0; in.plans.ledger.Dormant() {
+		memory.Dormant = log.Offset()
+	}
 	track := in.plans.ledger.Current()
 	if track != nil && !track.Recalled && !track.Approved && in.World != nil {
 		err = in.World.Recall(func(project *ProjectMemory) { project.credit(track, in.Session) })
