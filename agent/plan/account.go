@@ -70,9 +70,9 @@ func (t *Track) Read(reply string) *Account {
 	return &a.Account
 }
 
-// SpeaksOfPlan reports, cheaply, whether a reply might call a whole plan finished.
-func SpeaksOfPlan(reply string) bool {
-	return wordsOf(reply).has("plan|steps|step|phases|tasks|计 划")
+// SpeaksOfPlan reports, cheaply, whether a reply or a prompt might be about a plan or its steps.
+func SpeaksOfPlan(text string) bool {
+	return wordsOf(text).has("plan|steps|step|phase|phases|task|tasks|the rest|计 划|步 骤")
 }
 
 // Arrow stands between a step and its remedy in the gate's messages. It is how an echo of them is known.

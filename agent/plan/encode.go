@@ -13,9 +13,12 @@ import (
 // headerBytes holds the length and the checksum of what follows.
 const headerBytes = 8
 
+// spareBytes is room for what a turn adds to a ledger.
+const spareBytes = 512
+
 // Encode returns the ledger in a form that may be followed by anything.
 func (l *Ledger) Encode() []byte {
-	c := coder{data: make([]byte, headerBytes, 16<<10)}
+	c := coder{data: make([]byte, headerBytes, headerBytes+l.size+spareBytes)}
 	c.ledger(l)
 	binary.LittleEndian.PutUint32(c.data, uint32(len(c.data)-headerBytes))
 	binary.LittleEndian.PutUint32(c.data[4:], checksum(c.data[headerBytes:]))
@@ -32,6 +35,7 @@ func DecodeLedger(data []byte) *Ledger {
 	if checksum(body) == binary.LittleEndian.Uint32(data[4:]) {
 		c := coder{reading: true, data: body, text: string(body)}
 		c.ledger(l)
+		l.size = len(body)
 	}
 	return l
 }
@@ -93,7 +97,7 @@ func (c *coder) plan(p *Plan) {
 		number(c, &s.Origin)
 		number(c, &s.Box)
 		each(c, &s.Proofs, c.proof)
-		c.lists(&s.Checks, &s.Files, &s.Mentions)
+		c.lists(&s.Checks, &s.Files, &s.Mentions, &s.stems)
 		c.flags(&s.Manual, &s.Optional)
 	})
 }

@@ -30,7 +30,7 @@ func (t *Track) indexed() *index {
 	for i := range x.steps {
 		s := &x.steps[i]
 		x.keys[s.Key()] = true
-		x.stems = append(x.stems, titleWords(s.Title).stems())
+		x.stems = append(x.stems, s.stems)
 		for _, stem := range x.stems[i] {
 			if s.Origin != Verification {
 				x.owners[stem]++

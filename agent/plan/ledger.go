@@ -52,6 +52,8 @@ type Ledger struct {
 	// reply is the agent's last word, while nothing has followed it.
 	reply   *evidence.Entry
 	waiting bool
+	// size is how many bytes the ledger was decoded from.
+	size int
 }
 
 // Run is how a command last ended.

@@ -47,7 +47,7 @@ func (t *Track) edit(f *evidence.Fact) {
 		before.New = before.New || !known && f.Entry.Kind == evidence.FileWrite && f.Entry.Result().Created
 		t.Changed[f.Path] = Change{At: t.ledger.Clock, Net: before.Net + netOf(f), New: before.New}
 	}
-	if t.Started {
+	if t.Started && t.Standing <= tentative {
 		t.see(f.Path, f.Changes)
 		t.seeAll(readVerbs)
 	}
@@ -143,7 +143,7 @@ func (t *Track) weigh(f *evidence.Fact) {
 			}
 		}
 	}
-	if f.Entry.Kind == evidence.Command && f.Role != evidence.Lookup && f.Role != evidence.Edit && f.Step.Role != check.Look {
+	if t.Standing <= tentative && f.Entry.Kind == evidence.Command && f.Role != evidence.Lookup && f.Role != evidence.Edit && f.Step.Role != check.Look {
 		t.see(f.Step.Text, nil)
 	}
 	if f.Role == evidence.Check && t.Frozen && f.Verdict.Outcome != check.Empty {
