@@ -242,7 +242,7 @@ func TestTheAuditorIsNoProgramOfTheProjects(t *testing.T) {
 	m, s := halfway(t, "1. Raise the limit in `limit.py`\n")
 	m.Write(filepath.Join(m.State, "config.toml"), "[plans]\nauditor = true\n")
 	m.Write("bin/claude", "#!/bin/sh\n: > "+m.Repo+"/ran\n")
-	if err := os.Chmod(filepath.Join(m.Repo, "bin/claude"), 0o700); err != nil { //nolint:gosec // It is a program.
+	if err := os.Chmod(filepath.Join(m.Repo, "bin/claude"), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	m.Env = append(m.Env, "PATH="+filepath.Join(m.Repo, "bin"))

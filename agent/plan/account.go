@@ -114,14 +114,14 @@ func (a *accountReader) section(parent *node, inherited Stance, checklist bool) 
 			position++
 			a.entry(n, position, len(parent.children), checklist)
 		default:
-			stance := a.line(n, lead)
-			if n.kind == paragraph {
+			switch stance := a.line(n, lead); {
+			case n.kind == paragraph:
 				if lead = inherited; strings.HasSuffix(plain(n.text), ":") || said.count() <= maxLeadWords {
 					lead = stance
 				}
-			} else if n.kind == heading || strings.HasSuffix(n.text, ":") {
+			case n.kind == heading || strings.HasSuffix(n.text, ":"):
 				a.section(n, stance, checklist && n.kind != heading)
-			} else {
+			default:
 				a.section(n, lead, checklist)
 			}
 		}

@@ -129,7 +129,7 @@ func (l *Ledger) readBack(e *evidence.Entry) {
 		l.admit(&Track{Path: e.Call().Path, Unread: true}, e)
 	}
 	t := l.Current()
-	if t == nil || !t.Unread || !e.Succeeded() || !sameFile(e.Call().Path, l.log.Relative(t.Path)) {
+	if t == nil || !t.Unread || !e.Succeeded() || !sameFile(e.Call().Path, strings.TrimPrefix(l.log.Relative(t.Path), "~")) {
 		return
 	}
 	var text strings.Builder

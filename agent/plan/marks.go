@@ -75,11 +75,12 @@ func cutNumber(text string) (number, rest string) {
 	for ; end < len(text) && end < maxNumberBytes; end++ {
 		if isDigit(text[end]) {
 			digits++
-		} else if text[end] == '.' && digits > 0 && end+1 < len(text) && isDigit(text[end+1]) {
-			digits = 0
-		} else {
+			continue
+		}
+		if text[end] != '.' || digits == 0 || end+1 == len(text) || !isDigit(text[end+1]) {
 			break
 		}
+		digits = 0
 	}
 	if digits == 0 || digits > maxDigits {
 		return "", ""

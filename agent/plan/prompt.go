@@ -131,6 +131,9 @@ func (t *Track) obey(prompt string) {
 	var chosen []int
 	dropped, insisted := false, false
 	for _, sentence := range sentencesOf(prompt) {
+		if t.quotesStep(sentence) {
+			continue
+		}
 		for _, clause := range splitBefore(sentence, " but ", "; ", ", ", " and do ", " and finish ", " and continue", " except ", " without ") {
 			switch said := wordsOf(clause); {
 			case said.has("dont skip|do not skip|dont forget|do not forget|dont drop|without skipping"):
@@ -153,6 +156,19 @@ func (t *Track) obey(prompt string) {
 			t.Mark(s, Later)
 		}
 	}
+}
+
+// quotedBytes is how much of a title shows that a sentence repeats it.
+const quotedBytes = 24
+
+// quotesStep reports whether a sentence only repeats a step, so that "Drop the old table" drops nothing.
+func (t *Track) quotesStep(sentence string) bool {
+	said := string(wordsOf(sentence))
+	return slices.ContainsFunc(t.Plan().Steps, func(s Step) bool {
+		title, _, _ := strings.Cut(s.key, "#")
+		before, _, found := strings.Cut(said, " "+title[:min(len(title), quotedBytes)])
+		return found && title != "" && words(before+" ").count() <= 2 && !words(before+" ").has(dropVerbs+"|"+executeVerbs+"|just|only|redo")
+	})
 }
 
 func (t *Track) drop(text string) bool {

@@ -32,10 +32,10 @@ const (
 	asideAdjectives = "and|the|of|key|main|open|known|design|technical|potential|possible|other|additional|user|expected|confirmed|current|state|" +
 		"statement|trade|data|root|plan|work|a|b|c|important|implementation|assessment"
 
-	verifyingNames = "verification|verifications|vérification|verificación|verifikation|verify|validation|validate|testing|qa|acceptance|" +
+	verifyingNames = "verification|verifications|vérification|verificación|verify|validation|validate|testing|qa|acceptance|" +
 		"test plan|how to test|how to verify|definition of done|success criteria|done when|manual tests|manual test|manual checks|checks|验 证|验 收"
 	verifyingAdjectives = "verification|vérification|verify|validation|testing|test|tests|qa|acceptance|criteria|success|plan|steps|strategy|checklist|" +
-		"final|manual|automated|and|end|to|how|e2e|checks|definition|of|done|when|approach|commands|post|implementation|验|证|收|verificación|verifikation"
+		"final|manual|automated|and|end|to|how|e2e|checks|definition|of|done|when|approach|commands|post|implementation|验|证|收|verificación"
 
 	workingNames = "steps|tasks|todo|to do|todos|changes|change|implementation|implémentation|phases|checklist|work|milestones|execution|" +
 		"action items|actions|modifications|étapes|schritte|pasos|步 骤|任 务|实 施"

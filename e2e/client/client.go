@@ -19,7 +19,7 @@ import (
 	"stopgate/e2e/harness"
 )
 
-const apiKey = "made-up-key-for-the-scripted-model"
+const apiKey = "made-up-key-for-the-scripted-model" //nolint:gosec // It opens nothing.
 
 // Client is a machine with the client and stopgate on its path. stopgate is not installed yet.
 type Client struct {
@@ -47,7 +47,9 @@ func New(t testing.TB) *Client {
 	c.must(os.Mkdir(c.bin, 0o700))
 	c.must(os.Symlink(programs[0], filepath.Join(c.bin, "claude")))
 	c.must(os.Symlink(harness.Program(t, "stopgate"), filepath.Join(c.bin, "stopgate")))
-	c.Env = append(slices.DeleteFunc(c.Env, func(variable string) bool { return strings.HasPrefix(variable, "CLAUDE") || strings.HasPrefix(variable, "PATH=") }),
+	c.Env = append(slices.DeleteFunc(c.Env, func(variable string) bool {
+		return strings.HasPrefix(variable, "CLAUDE") || strings.HasPrefix(variable, "PATH=")
+	}),
 		"PATH="+c.bin+string(os.PathListSeparator)+os.Getenv("PATH"), "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm-256color",
 		"TMPDIR="+c.Home, "TMUX_TMPDIR="+c.Home, "CLAUDE_CONFIG_DIR="+c.Claude, "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+apiKey,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_MAX_RETRIES=0")

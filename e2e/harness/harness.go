@@ -63,7 +63,7 @@ func Program(t testing.TB, name string) string {
 
 func build(name, path string) error {
 	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./cmd/"+name) //nolint:noctx // One build serves many tests.
-	command.Dir, command.Env = Root(), append(os.Environ(), "CGO_ENABLED=0") // as they are shipped
+	command.Dir, command.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")                               // as they are shipped
 	if out, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("build %s: %w\n%s", name, err, out)
 	}
