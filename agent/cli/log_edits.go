@@ -64,11 +64,17 @@ func (f logFlags) listEdits(cmd *cobra.Command) error {
 
 // inOrder sorts edits by time, and drops the copies that a fork holds.
 func inOrder(edits []editedFile) []editedFile {
-	slices.SortStableFunc(edits, func(a, b editedFile) int { return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.File, b.File)) })
-	return slices.CompactFunc(edits, func(a, b editedFile) bool { return a.Time.Equal(b.Time) && a.File == b.File && a.Project == b.Project })
+	slices.SortStableFunc(edits, func(a, b editedFile) int { return a.Time.Compare(b.Time) })
+	seen := map[editedFile]bool{}
+	return slices.DeleteFunc(edits, func(e editedFile) bool {
+		e.Session = ""
+		copied := seen[e]
+		seen[e] = true
+		return copied
+	})
 }
 
-// editsIn returns a session's newest edits, if the flags select the session.
+// editsIn returns a session's newest edits, oldest first, if the flags select the session.
 func (f logFlags) editsIn(path string) (edits []editedFile, err error) {
 	id := event.SessionID(sessionOfTranscript(path))
 	if !strings.HasPrefix(id, f.session) {
@@ -88,7 +94,7 @@ func (f logFlags) editsIn(path string) (edits []editedFile, err error) {
 	}
 	log := evidence.NewLog(transcript, policy.Layout{}, worktree.Root(origin), origin)
 	for e := range log.Entries() {
-		for _, fact := range log.FactsOf(e) {
+		for _, fact := range slices.Backward(log.FactsOf(e)) {
 			if fact.Role == evidence.Edit && fact.Path != "" && e.Answered && !strings.HasPrefix(fact.Path, "/dev/") {
 				edits = append(edits, editedFile{e.Time.UTC(), project, id, log.Relative(fact.Path)})
 			}
@@ -97,5 +103,6 @@ func (f logFlags) editsIn(path string) (edits []editedFile, err error) {
 			break
 		}
 	}
+	slices.Reverse(edits)
 	return edits, transcript.Err()
 }
