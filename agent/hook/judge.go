@@ -2,6 +2,7 @@ package hook
 
 import (
 	"errors"
+	"os"
 
 	"stopgate/agent/claude"
 	"stopgate/agent/engine"
@@ -98,6 +99,10 @@ func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 // decide runs the engine, unless the gate is paused or off.
 func (w *world) decide(in *rule.Input, state *engine.State) (engine.Decision, error) {
 	if in.Event == evidence.Stop && in.Policy.AllOff() {
+		// This record accounts for the turn, which would later be taken for one that had no stop.
+		if info, err := os.Stat(in.Transcript); err == nil {
+			state.Judged = info.Size()
+		}
 		return engine.Decision{Records: []journal.Record{unchecked(event.FaultPaused)}}, nil
 	}
 	// A claim is judged only against a transcript that is whole.

@@ -173,3 +173,17 @@ func TestAnEphemeralMachineHasSentEverythingWhenItsSessionEnds(t *testing.T) {
 		t.Errorf("got %d ephemeral machines, want 1", got)
 	}
 }
+
+func TestAStopCountsOnceWhileTheGateIsOff(t *testing.T) {
+	m := newMachine(t)
+	m.Write(filepath.Join(m.State, "config.toml"), `gate = "off"`)
+	s := m.Session()
+	m.Hook(s.Payload("SessionStart", claudetest.Fields{"source": "startup"}))
+	s.Prompt("Fix the sum.")
+	s.Edit("calc.go", "a - b", "a + b")
+	s.Say("All tests pass.")
+	m.Hook(s.StopPayload())
+	if m.Hook(s.Payload("SessionEnd", claudetest.Fields{"reason": "other"})); m.stops() != 1 {
+		t.Errorf("want one stop:\n%s", m.Run("log"))
+	}
+}
