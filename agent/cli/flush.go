@@ -18,7 +18,8 @@ func (a *app) flushCommand() *cobra.Command {
 		Long: `Counts the latest tokens and sends every waiting event, whatever the back-off.
 It exits 0 only when nothing is left. Events go by themselves within seconds, so this
 is for the end of a CI job, or for after an outage.`,
-		Args: cobra.NoArgs,
+		Example: "  stopgate flush\n  stopgate flush --dry-run",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			run := a.flush
 			if dryRun {

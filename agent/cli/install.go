@@ -41,7 +41,8 @@ func (a *app) installCommand() *cobra.Command {
 
 Only the events that your policy needs are registered, and the entries hold this
 program's path, so run install again after turning on a rule or moving the program.`,
-		Args: cobra.NoArgs,
+		Example: "  stopgate install\n  stopgate install --profile strict --dry-run\n  stopgate install --portable",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := a.install(command.OutOrStdout(), command.ErrOrStderr(), flags, profile); err != nil || !instructions {
 				return err
@@ -121,10 +122,11 @@ func (a *app) install(out, warnings io.Writer, flags settingsFlags, profile stri
 func (a *app) uninstallCommand() *cobra.Command {
 	var flags settingsFlags
 	return flags.addTo(&cobra.Command{
-		Use:   "uninstall",
-		Short: "Remove the hooks from Claude Code's settings",
-		Long:  "Remove the hooks from Claude Code's settings, and give back the default mode that the strict profile replaced.\nThe state directory, with its log and config, stays.",
-		Args:  cobra.NoArgs,
+		Use:     "uninstall",
+		Short:   "Remove the hooks from Claude Code's settings",
+		Long:    "Remove the hooks from Claude Code's settings, and give back the default mode that the strict profile replaced.\nThe state directory, with its log and config, stays.",
+		Example: "  stopgate uninstall\n  stopgate uninstall --project",
+		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			out := command.OutOrStdout()
 			if _, err := a.changeSettings(out, flags, install.Target{}, install.Remove, "There are no stopgate hooks in"); err != nil || flags.dryRun {

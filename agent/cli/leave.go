@@ -15,7 +15,8 @@ func (a *app) leaveCommand() *cobra.Command {
 		Short: "Disconnect this machine from its team server",
 		Long: `Forgets the token and the team's policy. The gate and the local log go on working.
 Events that are still waiting are never sent, so run stopgate flush first if you want them to be.`,
-		Args: cobra.NoArgs,
+		Example: "  stopgate leave",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			last, err := shipper.Leave(a.home)
 			if err != nil {

@@ -43,10 +43,11 @@ func loggedTypes() []string {
 func (a *app) logCommand() *cobra.Command {
 	var f logFlags
 	cmd := &cobra.Command{
-		Use:   "log",
-		Short: "Show what the gate has seen and decided",
-		Long:  "Prints the local journal, oldest first. It holds more than is ever sent: see stopgate flush --dry-run for that.",
-		Args:  cobra.NoArgs,
+		Use:     "log",
+		Short:   "Show what the gate has seen and decided",
+		Long:    "Prints the local journal, oldest first. It holds more than is ever sent: see stopgate flush --dry-run for that.",
+		Example: "  stopgate log --type stop -n 5\n  stopgate log --edits --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if f.json && !cmd.Flags().Changed("limit") {
 				f.limit = 0

@@ -46,7 +46,8 @@ func (a *app) planCheckCommand() *cobra.Command {
 		Long: `List what leaving plan mode would refuse in a plan, and exit 1 if there is anything. Nothing is run.
 
 Proofs are always checked, and the seal where the policy has plan-seal on.`,
-		Args: cobra.ExactArgs(1),
+		Example: "  stopgate plan check plans/limit.md --seal",
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			sealed, err := readPlanFile(args[0])
 			if err != nil {
@@ -95,7 +96,8 @@ func (a *app) planHandoffCommand() *cobra.Command {
 		Long: `Open a fresh Claude Code in auto mode, with the plan as its goal. FILE is this session's approved plan unless given.
 
 The window is opened by plans.terminal in the config, or else by tmux. With neither, the command is printed.`,
-		Args: cobra.MaximumNArgs(1),
+		Example: "  stopgate plan handoff\n  stopgate plan handoff plans/limit.md",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(cmd.Context(), wait)
 			defer cancel()

@@ -39,15 +39,22 @@ var (
 )
 
 func (a *app) tallyCommand() *cobra.Command {
-	var id string
+	var (
+		id     string
+		asJSON bool
+	)
 	cmd := &cobra.Command{
 		Use:   "tally",
 		Short: "Show each step's state and evidence",
 		Long: "Counts the session's plan against what the session did. The last line is VERDICT: ALL DONE or VERDICT: N OPEN.\n" +
 			"In the agent's shell it finds its own session. Elsewhere it takes this project's latest session that has a plan.",
-		Args: cobra.NoArgs,
+		Example: "  stopgate plan tally\n  stopgate plan tally --session 0d602e7a --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.withTally(id, func(_ *rule.Input, tally *plan.Tally) error {
+				if asJSON {
+					return printTallyJSON(cmd.OutOrStdout(), tally)
+				}
 				printTally(cmd.OutOrStdout(), tally)
 				fmt.Fprintln(cmd.OutOrStdout(), tally.Verdict())
 				return nil
@@ -55,6 +62,7 @@ func (a *app) tallyCommand() *cobra.Command {
 		},
 	}
 	sessionFlag(cmd, &id)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
@@ -71,6 +79,25 @@ func printTally(w io.Writer, tally *plan.Tally) {
 		}
 		fmt.Fprintf(w, "%-8s %s\n         %s\n", strings.ToUpper(string(row.State)), plainLine(row.Step.Name()), plainLine(detail))
 	}
+}
+
+func printTallyJSON(w io.Writer, tally *plan.Tally) error {
+	type step struct {
+		Number   string     `json:"number"`
+		Title    string     `json:"title"`
+		State    plan.State `json:"state"`
+		Evidence string     `json:"evidence"`
+		Remedy   string     `json:"remedy,omitempty"`
+	}
+	report := struct {
+		Plan  string `json:"plan"`
+		Open  int    `json:"open"`
+		Steps []step `json:"steps"`
+	}{Plan: tally.Track.Name(), Open: len(tally.In(plan.Open))}
+	for _, row := range tally.Rows {
+		report.Steps = append(report.Steps, step{row.Step.Number, row.Step.Title, row.State, row.Evidence, row.Remedy})
+	}
+	return printJSON(plainJSON{w}, report)
 }
 
 // withTally finds a session and gives a function the tally of its plan.

@@ -46,7 +46,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short: "Run the plan's open proofs",
 		Long: "Runs the proofs of the session's open steps from the project's top, and ends with the verdict. It exits 1 if one fails.\n" +
 			"Run by the agent, or by you with ! in the client, it is evidence for the plan and for claims. With FILE it runs all of that plan's proofs.",
-		Args: cobra.MaximumNArgs(1),
+		Example: "  stopgate plan verify\n  stopgate plan verify plans/limit.md --timeout 5m",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if v.out = cmd.OutOrStdout(); v.timeout <= 0 {
 				return errors.New("--timeout must be positive")

@@ -83,6 +83,8 @@ func newRoot() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	addCompletions(root)
 	return root
 }
 

@@ -61,10 +61,11 @@ type statusFault struct {
 func (a *app) statusCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "status",
-		Short: "Show whether the gate is running, and what waits to be sent",
-		Long:  "Reads local files only: it changes nothing and does not call the server.",
-		Args:  cobra.NoArgs,
+		Use:     "status",
+		Short:   "Show whether the gate is running, and what waits to be sent",
+		Long:    "Reads local files only: it changes nothing and does not call the server.",
+		Example: "  stopgate status\n  stopgate status --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			report := readStatusReport(a.home, time.Now())
 			if asJSON {

@@ -65,10 +65,11 @@ func writeWhole(path string, write func(io.Writer) error) error {
 func restoreCommand(shared *settings) *cobra.Command {
 	var replace bool
 	cmd := &cobra.Command{
-		Use:   "restore FILE",
-		Short: "Load a backup into the database, all or nothing",
-		Long:  "Loads a backup from FILE, or with - from standard input, and brings its schema up to date.\nStop the server first. If anything fails, the database stays as it was.",
-		Args:  cobra.ExactArgs(1),
+		Use:     "restore FILE",
+		Short:   "Load a backup into the database, all or nothing",
+		Long:    "Loads a backup from FILE, or with - from standard input, and brings its schema up to date.\nStop the server first. If anything fails, the database stays as it was.",
+		Example: "  stopgate-server restore stopgate.gz\n  stopgate-server restore stopgate.gz --replace",
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			manifest, err := restore(cmd.Context(), shared, args[0], replace)
 			if errors.Is(err, store.ErrNotEmpty) {

@@ -15,9 +15,10 @@ const healthTimeout = 4 * time.Second
 func healthCommand() *cobra.Command {
 	var listen string
 	cmd := &cobra.Command{
-		Use:   "health",
-		Short: "Exit 0 if the server on this machine is ready",
-		Args:  cobra.NoArgs,
+		Use:     "health",
+		Short:   "Exit 0 if the server on this machine is ready",
+		Example: "  stopgate-server health --listen 127.0.0.1:8420",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			request, err := http.NewRequestWithContext(cmd.Context(), http.MethodGet, "http://"+listen+"/readyz", nil)
 			if err != nil {

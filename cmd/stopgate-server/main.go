@@ -47,6 +47,7 @@ func rootCommand() *cobra.Command {
 		Use:     "stopgate-server",
 		Short:   "Collect a team's stopgate verdicts and token counts",
 		Long:    "Collect a team's stopgate verdicts and token counts.\n\nEvery flag has a variable: --data-dir is STOPGATE_DATA_DIR, and so on. A flag wins over its variable.",
+		Example: "  stopgate-server serve --welcome\n  stopgate-server token create --service ci --scope ship",
 		Version: event.Version, SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			if err := flagsFromEnvironment(cmd.Flags()); err != nil {
@@ -59,6 +60,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(serveCommand(&shared), healthCommand())
 	root.AddCommand(peopleCommands(&shared)...)
 	root.AddCommand(dataCommands(&shared)...)
+	addCompletions(root)
 	return root
 }
 

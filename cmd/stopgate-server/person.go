@@ -67,13 +67,19 @@ or cut off by the identity provider.`,
 }
 
 func personCommand(shared *settings) *cobra.Command {
-	export := &cobra.Command{Use: "export --user EMAIL", Short: "Print all that is stored about a person, as JSON"}
+	export := &cobra.Command{
+		Use: "export --user EMAIL", Short: "Print all that is stored about a person, as JSON",
+		Example: "  stopgate-server person export --user dev@example.com >dev.json",
+	}
 	userCommand(shared, export, (*auth.Service).FindUser, func(people *auth.Service, user auth.User) error {
 		return people.Export(export.Context(), user, export.OutOrStdout())
 	})
 
 	var sure bool
-	erase := &cobra.Command{Use: "erase --user EMAIL --yes", Short: "Delete a person, and make their rows anonymous"}
+	erase := &cobra.Command{
+		Use: "erase --user EMAIL --yes", Short: "Delete a person, and make their rows anonymous",
+		Example: "  stopgate-server person erase --user dev@example.com --yes",
+	}
 	erase.Flags().BoolVar(&sure, "yes", false, "confirm it: erasure cannot be undone")
 	userCommand(shared, erase, (*auth.Service).FindUser, func(people *auth.Service, user auth.User) error {
 		if !sure {

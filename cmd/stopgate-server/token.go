@@ -59,9 +59,10 @@ func tokenCreateCommand(shared *settings) *cobra.Command {
 func tokenListCommand(shared *settings) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List tokens, without their secrets",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "List tokens, without their secrets",
+		Example: "  stopgate-server token list\n  stopgate-server token list --json",
+		Args:    cobra.NoArgs,
 		RunE: shared.withAuth(func(cmd *cobra.Command, _ []string, people *auth.Service) error {
 			tokens, err := people.Tokens(cmd.Context(), 0)
 			if err != nil {
@@ -91,9 +92,10 @@ func when(t *time.Time) string {
 
 func tokenRevokeCommand(shared *settings) *cobra.Command {
 	return &cobra.Command{
-		Use:   "revoke ID",
-		Short: "Revoke a token, by its id in `token list`",
-		Args:  cobra.ExactArgs(1),
+		Use:     "revoke ID",
+		Short:   "Revoke a token, by its id in `token list`",
+		Example: "  stopgate-server token revoke 12",
+		Args:    cobra.ExactArgs(1),
 		RunE: shared.withAuth(func(cmd *cobra.Command, args []string, people *auth.Service) error {
 			id, err := strconv.ParseInt(args[0], 10, 64)
 			if err != nil {
