@@ -23,6 +23,7 @@ const patience = 2 * time.Minute
 
 var (
 	binDir string
+	given  string   // the folder from Use
 	builds sync.Map // a program's name → func() error
 )
 
@@ -47,11 +48,20 @@ func Root() string {
 	return filepath.Join(file, "..", "..", "..")
 }
 
+// Use makes a test run the programs in a folder, in place of a fresh build. No other test may run meanwhile.
+func Use(t testing.TB, folder string) {
+	given = folder
+	t.Cleanup(func() { given = "" })
+}
+
 // Program returns the path of a program in cmd, which is built once in a run.
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	if binDir == "" {
 		t.Fatal("TestMain must call harness.Main")
+	}
+	if given != "" {
+		return filepath.Join(given, name)
 	}
 	path := filepath.Join(binDir, name)
 	once, _ := builds.LoadOrStore(name, sync.OnceValue(func() error { return build(name, path) }))
