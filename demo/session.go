@@ -156,7 +156,7 @@ func (s *session) block(verdict event.Verdict, rule string) {
 	switch {
 	case s.chance(0.04):
 		result = event.ResultAbandoned
-	case s.chance(0.04):
+	case s.chance(0.045):
 		result = event.ResultReleased
 		s.judge(event.TypeStop, verdict, event.Released, 1, finding(rule, event.Block))
 	case s.chance(0.14):

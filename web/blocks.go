@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 
 	"stopgate/agent/event"
 	"stopgate/agent/policy"
+	"stopgate/server/auth"
 	"stopgate/server/report"
 )
 
@@ -117,11 +119,20 @@ func (h *Handler) reviewBlock(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	id := chi.URLParam(r, "id")
-	if err := s.SetReview(r.Context(), id, report.Review(r.PostFormValue("review"))); err != nil {
+	ctx, review := withAddress(r), r.PostFormValue("review")
+	block, err := s.Block(ctx, chi.URLParam(r, "id"))
+	if err != nil {
 		return err
 	}
-	http.Redirect(w, r, link(withAddress(r), "/blocks/"+id), http.StatusSeeOther) //nolint:gosec // The id has been found, so it is hexadecimal.
+	if err := s.SetReview(ctx, block.ID, report.Review(review)); err != nil {
+		return err
+	}
+	if isAdmin(ctx) && block.Person != auth.From(ctx).Email {
+		if err := auth.Record(ctx, h.DB, auth.Entry{Action: "block.review", Detail: block.ID + ": " + cmp.Or(review, "cleared")}); err != nil {
+			return err
+		}
+	}
+	http.Redirect(w, r, link(ctx, "/blocks/"+block.ID), http.StatusSeeOther)
 	return nil
 }
 

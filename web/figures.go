@@ -137,12 +137,15 @@ func change(u unit, now, before float64) (string, int) {
 	return fmt.Sprintf("↓ %.9g%s", -amount, suffix), -1
 }
 
-// trendPoints is about as many as a small line can show.
-const trendPoints = 30
+// trendPoints is about as many as a small line can show, and more than any series by the hour has.
+const trendPoints = 50
 
-// trend draws a metric over the points that have ended, summed into equal runs if there are many.
+// trend draws a metric over the points that have ended, summed by the week if there are many, so that weekends do not make it a saw.
 func trend(m totalsMetric, ended []report.Point) string {
-	run := max(1, (len(ended)+trendPoints-1)/trendPoints)
+	run := 1
+	if len(ended) > trendPoints {
+		run = 7
+	}
 	var values []float64
 	low, high := math.Inf(1), math.Inf(-1)
 	for points := range slices.Chunk(ended[len(ended)%run:], run) {

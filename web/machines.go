@@ -34,7 +34,7 @@ func (h *Handler) revokeMachine(w http.ResponseWriter, r *http.Request) error {
 	case err != nil:
 		return err
 	default:
-		http.Redirect(w, r, link(withAddress(r), "/machines"), http.StatusSeeOther) //nolint:gosec // Only the query comes from the request.
+		http.Redirect(w, r, link(withAddress(r), "/machines"), http.StatusSeeOther)
 	}
 	return nil
 }

@@ -138,7 +138,7 @@ func (h *Handler) renderPrices(w http.ResponseWriter, r *http.Request, f priceFo
 // changePrice overrides a model's prices, or with "reset" goes back to the list's.
 func (h *Handler) changePrice(w http.ResponseWriter, r *http.Request) error {
 	ctx := r.Context()
-	if auth.From(ctx).Role != auth.Admin {
+	if !isAdmin(ctx) {
 		return auth.ErrForbidden
 	}
 	name := price.Canonical(r.PostFormValue("name"))

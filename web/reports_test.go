@@ -150,7 +150,8 @@ func TestReviewsAndDisputesMakePrecision(t *testing.T) {
 			t.Errorf("%s: %d blocks, want %d", show, got, want)
 		}
 	}
-	review(2, "").Want(303)
+	a.Browser("lead@example.com", auth.Admin).PostForm("/blocks/"+blocks[2].ID+"/review", nil).Want(303)
+	storetest.Expect(t, a.DB, `SELECT right(detail, 7) FROM admin_log WHERE action = 'block.review'`, "(cleared)")
 	shown(member.Get("/rules")).Has("unproven-claim 50% 9%–91% 1 0 1 2 Review")
 	shown(member.Get("/rules?to=2026-06-09")).Has("No findings")
 }

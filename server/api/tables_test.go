@@ -154,7 +154,7 @@ func TestBadParametersAreNamed(t *testing.T) {
 
 func TestTextNeverBecomesAFormula(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", " \t=1": " \t'=1", "\r=1": "\r'=1", "a;=1": "a;'=1", "＝1": "'＝1",
+		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "\t\t=1": "\t\t'=1", "\r=1": "\r'=1", "a;=1": "a;'=1", "＝1": "'＝1",
 		`a;"=1"`: `a;"'=1"`, "dev@example.com": "dev@example.com", "claude-haiku-4-5": "claude-haiku-4-5",
 	} {
 		if got := api.Inert(text); got != want {

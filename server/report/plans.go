@@ -68,8 +68,8 @@ type PlanTotals struct {
 const (
 	planKey    = "(t.person_id || '.' || t.name)"
 	handoffKey = "(t.person_id || '.' || t.session_id || '.' || t.to_session)"
-	// savedTokens is event.Handoff.Saved.
-	savedTokens  = "greatest(0, context - fresh) * requests"
+	// unread is event.Handoff.Saved.
+	unread       = "greatest(0, context - fresh) * requests"
 	builderModel = "(SELECT name FROM models WHERE id = t.builder_model_id)"
 )
 
@@ -102,7 +102,7 @@ func (v *View) Handoffs(ctx context.Context) (Page[Handoff], error) {
 		return Page[Handoff]{}, err
 	}
 	q := v.own().newQuery()
-	sql := `SELECT t.time, ` + originNames + `, t.session_id, context, fresh, requests, ` + savedTokens + `, ` + builderModel + `, ` + handoffKey + `,
+	sql := `SELECT t.time, ` + originNames + `, t.session_id, context, fresh, requests, ` + unread + `, ` + builderModel + `, ` + handoffKey + `,
 			coalesce((SELECT id FROM sessions b WHERE b.person_id = t.person_id AND b.name = t.to_session), 0)
 		FROM handoffs t WHERE ` + q.newest(after, handoffKey)
 	rows, _ := v.db.Query(ctx, sql, q.args...)
@@ -134,7 +134,7 @@ func (v *View) PlanSummary(ctx context.Context) (t PlanTotals, err error) {
 	}
 	var sum Handoff
 	var n int64
-	rows, _ := v.db.Query(ctx, `SELECT `+builderModel+`, count(*), sum(`+savedTokens+`) FROM handoffs t WHERE `+matching+`
+	rows, _ := v.db.Query(ctx, `SELECT `+builderModel+`, count(*), sum(`+unread+`) FROM handoffs t WHERE `+matching+`
 		GROUP BY builder_model_id ORDER BY 1`, q.args...)
 	_, err = pgx.ForEachRow(rows, []any{&sum.builtBy, &n, &sum.Tokens}, func() error {
 		t.Handoffs, t.Tokens, t.Cost = t.Handoffs+n, t.Tokens+sum.Tokens, t.Cost+v.savedCost(sum)

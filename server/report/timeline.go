@@ -63,7 +63,7 @@ func (v *View) TimelineOf(ctx context.Context, session Session, around *Stop) (P
 		WHERE ` + condition + ` ORDER BY t.time, t.id LIMIT ` + q.arg(v.listLimit()+1)
 	rows, _ := v.db.Query(ctx, sql, q.args...)
 	moments, err := collect(rows, "a session's events", func(m *Moment) []any {
-		return slices.Concat([]any{&m.ID, &m.Time, &m.Type, phase{&m.Phase}, &m.Stop}, m.Judgement.fields())
+		return slices.Concat([]any{&m.ID, &m.Time, &m.Type, phase{&m.Phase}, &m.Stop}, m.fields())
 	})
 	if err != nil {
 		return Page[Moment]{}, err
