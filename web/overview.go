@@ -112,9 +112,12 @@ func (h *Handler) pollFeed(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if strconv.FormatInt(sequence, 10) == r.URL.Query().Get("seen") {
+	switch r.URL.Query().Get("seen") {
+	case strconv.FormatInt(sequence, 10):
 		w.WriteHeader(http.StatusNoContent)
 		return nil
+	case "0": // The page still says that nothing has reported.
+		w.Header().Set("HX-Refresh", "true")
 	}
 	f, err := s.latest(r.Context())
 	if err == nil {

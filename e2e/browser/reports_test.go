@@ -78,8 +78,10 @@ func TestAReviewChangesARulesPrecision(t *testing.T) {
 func TestTheFeedShowsNewStopsUntilTheSessionEnds(t *testing.T) {
 	a := apptest.Start(t)
 	agent := a.Token("dev@example.com", auth.Ship)
-	agent.Ship(apptest.Stop())
 	b := signedIn(t, a, "dev@example.com", auth.Member)
+	b.See("No machine has reported yet")
+	agent.Ship(apptest.Stop())
+	b.Await(figure + ` === "1"`)
 	agent.Ship(apptest.Block())
 	b.Await(`document.querySelector("#feed").innerText.includes("blocked")`)
 	storetest.Exec(t, a.DB, `DELETE FROM browser_sessions`)
