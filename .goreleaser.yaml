@@ -31,7 +31,14 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, CHANGELOG*, LICENSE*, docs, deploy, .claude-plugin]
+    files:
+      - README.md
+      - CHANGELOG*
+      - LICENSE*
+      - docs
+      - .claude-plugin
+      # The image, Compose and Helm need the source.
+      - deploy/{plugin,managed,skill,systemd,prometheus,alertmanager,grafana}/**
 
 checksum:
   name_template: checksums.txt

@@ -62,7 +62,7 @@ func newMachine(t *testing.T) *machine {
 	m := &machine{Machine: harness.NewMachine(t), t: t}
 	m.bin = filepath.Join(m.Home, "tools")
 	must(t, os.Mkdir(m.bin, 0o700))
-	for tool := range strings.FieldsSeq("sh git curl uname sed mkdir mktemp rm gzip chmod mv sha256sum shasum") {
+	for tool := range strings.FieldsSeq("sh git curl uname sed mkdir mktemp rm gzip chmod mv dirname sha256sum shasum") {
 		if path, err := exec.LookPath(tool); err == nil {
 			must(t, os.Symlink(path, filepath.Join(m.bin, tool)))
 		}

@@ -80,6 +80,7 @@ func TestWhatIsBuiltFromACloneNeedsNothingOfIt(t *testing.T) {
 				holds(t, info.String(), "/cmd/"+program+"\n", "GOOS="+system, "GOARCH="+architecture, "CGO_ENABLED=0")
 			}
 			read(t, filepath.Join(shelf, name, ".claude-plugin", "marketplace.json"))
+			read(t, filepath.Join(shelf, name, "deploy", "plugin", "hooks", "hooks.json"))
 			read(t, filepath.Join(shelf, name, "deploy", "plugin", ".claude-plugin", "plugin.json"))
 			agents[event.AgentFile(system, architecture)] = fmt.Sprintf("%x", sha256.Sum256([]byte(read(t, filepath.Join(shelf, name, "stopgate"+suffix)))))
 		}
