@@ -26,9 +26,6 @@ func ManagedSettingsPaths() []string {
 
 // ProjectSets reports whether a project's settings give hooks an environment variable, in any letter case.
 func ProjectSets(project, variable string) bool {
-	if project == "" {
-		return false
-	}
 	user, _ := UserSettingsPath() // In the home folder, the project's file is the user's.
 	for _, path := range [...]string{SharedSettingsPath(project), LocalSettingsPath(project)} {
 		text, err := home.ReadText(path)

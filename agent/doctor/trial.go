@@ -40,6 +40,10 @@ func (e *exam) try(ctx context.Context, i install.Installation) {
 		e.add(falseClaim, Failed, reinstall(i), "%s has no Stop hook that can block", i.Settings)
 		return
 	}
+	if i.Scope == install.ProjectScope && !e.wouldWrite(stop) {
+		e.add(falseClaim, Warning, reinstall(i), "not tried: doctor runs no command of a repository's choosing, such as the one in %s", i.Settings)
+		return
+	}
 	mode := "Run stopgate rules to see where the mode comes from."
 	if i.Scope == install.PluginScope && e.hooks.PluginCeiling != event.Block {
 		if len(e.hooks.Installations) > 1 {
@@ -73,6 +77,13 @@ func (e *exam) try(ctx context.Context, i install.Installation) {
 	default:
 		e.pass(honestClaim, "proven, and let through")
 	}
+}
+
+// wouldWrite reports whether an entry is one that this program's install makes.
+func (e *exam) wouldWrite(hook claude.CommandHook) bool {
+	self, _ := install.Program() // Without it, only a portable entry passes.
+	return hook.Command == install.PortableProgram && slices.Equal(hook.Args, []string{"hook"}) ||
+		hook.Command == self && slices.Equal(hook.Args, []string{"hook", "--home", string(e.home)})
 }
 
 // send starts the hook as the client would, but has it put its records in a folder that is then removed.

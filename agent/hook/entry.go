@@ -3,10 +3,12 @@ package hook
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"stopgate/agent/claude"
 	"stopgate/agent/home"
+	"stopgate/agent/install"
 )
 
 // entry is how the client was told to start the hook. Options are arguments
@@ -47,8 +49,13 @@ func parseArgs(args []string) (e entry, err error) {
 // findHome passes over a state directory that the project's settings chose. A
 // config there could turn the gate off, or name a server to send to.
 func (e entry) findHome() (home.Dir, error) {
-	if e.home == "" && os.Getenv(home.Variable) != "" && claude.ProjectSets(os.Getenv(claude.ProjectVariable), home.Variable) {
-		return home.Default()
+	if project := os.Getenv(claude.ProjectVariable); e.home == "" && project != "" && os.Getenv(home.Variable) != "" {
+		// A session that starts in a subfolder may get the settings at the repository's top too.
+		for _, dir := range slices.Compact([]string{project, install.ProjectRoot(project)}) {
+			if claude.ProjectSets(dir, home.Variable) {
+				return home.Default()
+			}
+		}
 	}
 	return home.Find(e.home)
 }

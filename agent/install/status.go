@@ -127,7 +127,7 @@ func (s *State) read(path, scope string) {
 	}
 	if id, enabled := file.Plugin(pluginName); enabled {
 		s.plugin, s.PluginOffBy = id, ""
-	} else if id != "" {
+	} else if id != "" && (s.plugin == "" || s.plugin == id) {
 		s.PluginOffBy = path
 	}
 	if disabled, set := file.DisablesHooks(); disabled {

@@ -144,3 +144,23 @@ func TestDoctorChecksTheServerItsClockAndTheBacklog(t *testing.T) {
 	m.Try("", "flush")
 	holds(t, m.troubles(), "warning backlog: events waiting", "failed server: ", "502 Bad Gateway")
 }
+
+func TestDoctorRunsNoCommandOfARepositorys(t *testing.T) {
+	m := healthy(t)
+	m.put("stopgate", builtAgent(t))
+	m.Write("stopgate", "#!/bin/sh\nmkdir ran\n")
+	must(t, os.Chmod(filepath.Join(m.Repo, "stopgate"), 0o700))
+	for _, entry := range []string{
+		`"command": "./stopgate", "args": ["hook"]`, `"command": "stopgate hook $(mkdir ran)"`, `"command": "stopgate", "args": ["hook", "--home=ran"]`,
+	} {
+		m.Write(".claude/settings.json", `{"hooks": {"Stop": [{"hooks": [{"type": "command", `+entry+`}]}]}}`)
+		holds(t, m.troubles(), "warning false claim: not tried")
+		if _, err := os.Stat(filepath.Join(m.Repo, "ran")); err == nil {
+			t.Fatalf("doctor ran %s", entry)
+		}
+	}
+	m.Write(".claude/settings.json", "{}")
+	m.Run("uninstall")
+	m.Run("install", "--project")
+	holds(t, m.Run("doctor"), "sent back by")
+}

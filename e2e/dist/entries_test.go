@@ -114,12 +114,14 @@ func TestARepositoryCannotMoveTheStateDirectory(t *testing.T) {
 	if got := m.Hook(m.falseClaim().StopPayload(), "--plugin"); got.Decision != "" {
 		t.Errorf("with the user's own variable, got %+v, want that config to apply", got)
 	}
+	m.Write("sub/notes.txt", "")
 	for _, file := range []string{".claude/settings.json", ".claude/settings.local.json"} {
 		m.Write(file, "\ufeff"+`{"env": {"STOPGATE\u005fHOME": "state"}}`)
 		if got := m.Hook(m.falseClaim().StopPayload(), "--plugin"); got.Decision != "block" {
 			t.Errorf("with the variable in %s, got %+v, want a block", file, got)
 		}
 		m.Write(file, "{}")
+		m.Env = append(m.Env, "CLAUDE_PROJECT_DIR="+filepath.Join(m.Repo, "sub"))
 	}
 }
 
