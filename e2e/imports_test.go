@@ -18,7 +18,7 @@ import (
 // A folder under a listed one is part of it.
 var (
 	agentRows = []string{
-		"agent/event agent/price agent/home agent/shell agent/claim agent/secret",
+		"agent/event agent/price agent/home agent/shell agent/claim agent/secret agent/coldjson",
 		"agent/policy agent/check agent/journal",
 		"agent/worktree",
 		"agent/evidence",

@@ -58,6 +58,7 @@ func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byt
 				done <- c.giveUp(&rule.Fault{Code: event.FaultPanic, Err: fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())})
 			}
 		}()
+		growStack(0)
 		done <- c.answer(stdin, usageErr)
 	}()
 	select {
@@ -69,6 +70,15 @@ func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byt
 		}
 		return c.giveUp(&rule.Fault{Code: event.FaultDeadline, Err: fmt.Errorf("no verdict within %v", time.Since(c.began).Round(time.Second))})
 	}
+}
+
+// growStack has the runtime enlarge the stack once, while it is empty. Doubling it
+// again and again, deep in a parser, costs a twentieth of a call.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [24 << 10]byte
+	return frame[i]
 }
 
 func (c *call) answer(stdin io.Reader, usageErr error) []byte {

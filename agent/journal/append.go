@@ -29,9 +29,8 @@ func Append(dir home.Dir, records ...Record) error {
 		return nil
 	}
 	now := time.Now()
-	var e encoder
 	// The newline is written only if it is needed to end a torn line.
-	e.Buf = append(make([]byte, 0, 1024), '\n')
+	data := append(make([]byte, 0, 1024), '\n')
 	for i := range records {
 		record := &records[i]
 		if record.ID == "" {
@@ -40,12 +39,11 @@ func Append(dir home.Dir, records ...Record) error {
 		if record.Time.IsZero() {
 			record.Time = now
 		}
-		start := len(e.Buf)
-		if e.record(record); len(e.Buf)-start > maxRecordBytes {
+		start := len(data)
+		if data = record.appendLine(data); len(data)-start > maxRecordBytes {
 			short := *record
 			short.Detail = Detail{Message: "the detail was too large to keep"}
-			e.Buf = e.Buf[:start]
-			e.record(&short)
+			data = short.appendLine(data[:start])
 		}
 	}
 	// A suspended holder, or a disk too full for the lock's file, must not cost the event:
@@ -55,7 +53,7 @@ func Append(dir home.Dir, records ...Record) error {
 	if locked {
 		defer unlock()
 	}
-	written, err := write(dir, e.Buf, now, locked)
+	written, err := write(dir, data, now, locked)
 	if err == nil {
 		return nil
 	}

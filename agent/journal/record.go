@@ -8,6 +8,7 @@ package journal
 import (
 	"time"
 
+	"stopgate/agent/coldjson"
 	"stopgate/agent/event"
 )
 
@@ -50,4 +51,9 @@ type stored struct {
 	Enrolment string      `json:"enrolment,omitempty"`
 	Visited   string      `json:"visited,omitempty"`
 	Detail    Detail      `json:"detail"`
+}
+
+// appendLine appends the record as a line of the journal.
+func (r *Record) appendLine(data []byte) []byte {
+	return append(coldjson.Append(data, &stored{r.Event, r.Enrolment, r.Visited, r.Detail}), '\n')
 }

@@ -17,10 +17,9 @@ func TestAnUnlockedWriteIsNotLeftBehindTheReader(t *testing.T) {
 	add(t, dir, "b")
 	_, cursor := after(t, dir, Position{})
 
-	late, e := stop("late"), encoder{}
-	late.ID, e.Buf = "id", []byte("\n")
-	e.record(&late)
-	_, err = writeUnlocked(dir, chosen.Segment, e.Buf)
+	late := stop("late")
+	late.ID = "id"
+	_, err = writeUnlocked(dir, chosen.Segment, late.appendLine([]byte("\n")))
 	must(t, err)
 	expect(t, dir, cursor, "late")
 }

@@ -3,7 +3,6 @@ package session
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"stopgate/agent/coldjson"
 	"stopgate/agent/event"
 	"stopgate/agent/home"
 )
@@ -67,7 +67,7 @@ func decode(data []byte, state any) error {
 	if len(data) == 0 {
 		return nil
 	}
-	if err := json.Unmarshal(data, state); err != nil {
+	if err := coldjson.Decode(data, state); err != nil {
 		return fmt.Errorf("the session's state was damaged, and starts afresh: %w", err)
 	}
 	return nil
@@ -77,10 +77,7 @@ func decode(data []byte, state any) error {
 // padded to its old length, because renaming or truncating makes some file
 // systems wait for the disk, which takes longer than the rest of the hook.
 func (f *File) Save(state any) error {
-	data, err := json.Marshal(state)
-	if err != nil {
-		return fmt.Errorf("encode the session's state: %w", err)
-	}
+	data := coldjson.Append(make([]byte, 0, len(f.stored)), state)
 	data = append(data, bytes.Repeat([]byte(" "), max(0, len(f.stored)-len(data)))...)
 	if bytes.Equal(data, f.stored) {
 		return nil

@@ -12,9 +12,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/go-faster/jx"
-
-	"stopgate/agent/event"
+	"stopgate/agent/coldjson"
 	"stopgate/agent/home"
 	"stopgate/agent/policy"
 )
@@ -48,20 +46,7 @@ func Current(dir home.Dir) (Enrolment, error) {
 		return Enrolment{}, err
 	}
 	var e Enrolment
-	err = jx.DecodeBytes(data).Obj(func(d *jx.Decoder, key string) (err error) {
-		switch key {
-		case "id":
-			e.ID, err = d.Str()
-		case "ephemeral":
-			e.Ephemeral, err = d.Bool()
-		case "team":
-			err = decodeTeam(d, &e.Team)
-		default:
-			err = d.Skip()
-		}
-		return err
-	})
-	if err != nil {
+	if err := coldjson.Decode(data, &e); err != nil {
 		return Enrolment{}, fmt.Errorf("read %s (run stopgate join again): %w", path, err)
 	}
 	return e, nil
@@ -78,48 +63,4 @@ func cachePolicy(dir home.Dir, e Enrolment) error {
 		return err
 	}
 	return home.Save(dir.Path(enrolmentFile), e)
-}
-
-// decodeTeam spares the hook the reflection of encoding/json.
-func decodeTeam(d *jx.Decoder, team *policy.Team) error {
-	return d.Obj(func(d *jx.Decoder, key string) (err error) {
-		switch key {
-		case "version":
-			team.Version, err = d.Int()
-		case "rules":
-			team.Rules, err = decodeModes(d)
-		case "projects":
-			team.Projects = map[string]map[string]event.Mode{}
-			err = d.Obj(func(d *jx.Decoder, project string) (err error) {
-				team.Projects[project], err = decodeModes(d)
-				return err
-			})
-		case "remotes":
-			err = d.Arr(func(d *jx.Decoder) error {
-				remote, err := d.Str()
-				team.Remotes = append(team.Remotes, remote)
-				return err
-			})
-		case "audit_until":
-			var text string
-			if text, err = d.Str(); err == nil {
-				team.AuditUntil, err = time.ParseInLocation(time.RFC3339, text, time.UTC)
-			}
-		default:
-			err = d.Skip()
-		}
-		return err
-	})
-}
-
-func decodeModes(d *jx.Decoder) (map[string]event.Mode, error) {
-	if d.Next() == jx.Null {
-		return nil, d.Null()
-	}
-	modes := map[string]event.Mode{}
-	return modes, d.Obj(func(d *jx.Decoder, rule string) error {
-		mode, err := d.Str()
-		modes[rule] = event.Mode(mode)
-		return err
-	})
 }

@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/go-faster/jx"
-
+	"stopgate/agent/coldjson"
 	"stopgate/agent/event"
 	"stopgate/agent/home"
 	"stopgate/agent/journal"
@@ -59,20 +58,9 @@ func writeNote(dir home.Dir, session Session) error {
 		// The shipper works in another folder. Without a current one, the path leads nowhere anyway.
 		session.Transcript, _ = filepath.Abs(session.Transcript)
 	}
-	var e jx.Encoder
-	e.Obj(func(e *jx.Encoder) {
-		for _, field := range [...][2]string{
-			{"id", session.ID}, {"transcript", session.Transcript}, {"project", session.Project}, {"dir", session.Dir},
-		} {
-			e.FieldStart(field[0])
-			e.Str(field[1])
-		}
-		e.FieldStart("ended")
-		e.Bool(session.Ended)
-	})
 	file, err := home.Open(dir.Path(notesFolder, event.NewID(time.Now())), os.O_WRONLY|os.O_CREATE|os.O_EXCL)
 	if err == nil {
-		_, err = file.Write(e.Bytes())
+		_, err = file.Write(coldjson.Append(nil, &session))
 		err = errors.Join(err, file.Close())
 	}
 	if err != nil {

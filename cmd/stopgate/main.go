@@ -1,4 +1,6 @@
 // Command stopgate is the agent: the Claude Code hook and the commands around it.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (
