@@ -153,7 +153,11 @@ func (t *Transcript) Entries() iter.Seq[*evidence.Entry] {
 	return func(yield func(*evidence.Entry) bool) {
 		main, side := t.main.walk(t.end), merger{t: t, waiting: t.listHelpers(), until: t.until}
 		for e := main.step(t); e != nil; e = main.step(t) {
-			for h := side.after(e.Time.UnixMilli()); h != nil; h = side.after(e.Time.UnixMilli()) {
+			millis := e.Time.UnixMilli()
+			if e.Kind == evidence.Delegation {
+				millis-- // what a subagent does in the millisecond of its start still comes after it
+			}
+			for h := side.after(millis); h != nil; h = side.after(millis) {
 				if !yield(h) {
 					return
 				}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -93,6 +94,26 @@ func TestTheCacheNeverChangesWhatIsRead(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestASubagentsWorkFollowsItsStartWithinOneMillisecond(t *testing.T) {
+	s := claudetest.New(t, t.TempDir(), "/app")
+	s.Prompt("Fix it.")
+	var helper string
+	s.Subagent("Fix it.", func(sub *claudetest.Session) {
+		sub.Edit("calc.go", "-", "+")
+		helper = sub.Path
+	})
+	for _, path := range []string{s.Path, helper} {
+		text, err := os.ReadFile(path)
+		text = regexp.MustCompile(`"timestamp":"[^"]*"`).ReplaceAll(text, []byte(`"timestamp":"2020-01-01T00:00:00.000Z"`))
+		if err != nil || os.WriteFile(path, text, 0o600) != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, err := history(s.Path, ""); err != nil || len(got) != 3 || !strings.Contains(got[2], "calc.go") {
+		t.Errorf("got %q, %v, want the prompt, the subagent and then its edit", got, err)
+	}
 }
 
 func TestATranscriptReadsTheSameHoweverItWasCopied(t *testing.T) {
