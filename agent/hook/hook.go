@@ -76,9 +76,12 @@ func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byt
 // again and again, deep in a parser, costs a twentieth of a call.
 //
 //go:noinline
-func growStack(i int) byte {
-	var frame [24 << 10]byte
-	return frame[i]
+func growStack(used int) byte {
+	if used == 0 {
+		return 0 // The frame is reserved, and its pages stay untouched.
+	}
+	var frame [48 << 10]byte
+	return frame[used]
 }
 
 func (c *call) answer(stdin io.Reader, usageErr error) []byte {

@@ -3,7 +3,9 @@ package hook
 import (
 	"errors"
 	"os"
+	"sync"
 
+	"stopgate/agent/claim"
 	"stopgate/agent/claude"
 	"stopgate/agent/engine"
 	"stopgate/agent/event"
@@ -16,6 +18,7 @@ import (
 
 // judge decides a sound event and records it. With an error nothing has been recorded.
 func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
+	readReply := readAhead(trigger)
 	w := c.newWorld(trigger)
 	defer w.close()
 	ceiling, standAside := c.entry.pluginCeiling(w.start)
@@ -60,7 +63,7 @@ func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 	if policy.Stricter(user.Ceiling, ceiling) {
 		user.Ceiling = ceiling
 	}
-	in := rule.Input{Trigger: trigger, Now: c.began.UTC(), Config: user, OpenLog: w.openLog, World: w}
+	in := rule.Input{Trigger: trigger, Now: c.began.UTC(), Config: user, OpenLog: w.openLog, ReadReply: readReply, World: w}
 	in.Policy = state.Pin(policy.Local(user, repo), repo.Layout, in.Now).Under(w.enrolment.Team, w.project, in.Now)
 	w.layout, w.config = state.Layout, user
 	in.Calls = evidence.NewLog(nil, w.layout, w.root, w.tree)
@@ -96,6 +99,20 @@ func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 	return answer, nil
 }
 
+// readAhead reads a stop's reply on another core while this one opens files.
+func readAhead(trigger evidence.Trigger) func() claim.Reply {
+	if trigger.Event != evidence.Stop {
+		return nil
+	}
+	read := sync.OnceValue(func() claim.Reply { return claim.Read(trigger.Text) })
+	go func() {
+		defer func() { _ = recover() }() // The next caller gets the same panic.
+		growStack(0)
+		read()
+	}()
+	return read
+}
+
 // decide runs the engine, unless the gate is paused or off.
 func (w *world) decide(in *rule.Input, state *engine.State) (engine.Decision, error) {
 	if in.Event == evidence.Stop && in.Policy.AllOff() {
@@ -105,8 +122,9 @@ func (w *world) decide(in *rule.Input, state *engine.State) (engine.Decision, er
 		}
 		return engine.Decision{Records: []journal.Record{unchecked(event.FaultPaused)}}, nil
 	}
-	// A claim is judged only against a transcript that is whole.
-	w.waitForTranscript = in.Event == evidence.Stop && len(in.Reply().Claims) > 0
+	if in.Event == evidence.Stop {
+		w.reply = in.Reply
+	}
 	decision := engine.Decide(in, state)
 	if w.transcript != nil && w.transcript.Err() != nil {
 		return decision, &rule.Fault{Code: event.FaultTranscript, Err: w.transcript.Err()}

@@ -20,7 +20,8 @@ const (
 func (w *world) openLog() (*evidence.Log, error) {
 	for waited := time.Duration(0); ; waited += lagPoll {
 		transcript, err := claude.Open(w.trigger.Transcript, session.Dir(w.home, w.trigger.Session))
-		if err == nil && (!w.waitForTranscript || !transcript.Behind(w.trigger)) {
+		// A claim is judged only against a transcript that is whole.
+		if err == nil && (w.reply == nil || !transcript.Behind(w.trigger) || len(w.reply().Claims) == 0) {
 			w.transcript = transcript
 			return evidence.NewLog(transcript, w.layout, w.root, w.tree, transcript.Origin()), nil
 		}

@@ -36,7 +36,6 @@ func noteArrivals(file *session.File, state *engine.State, arrivals string) erro
 // arrive notes that an entry has got an event, and reports whether another entry got that event first.
 //
 // recent has a line for each of the latest events: its digest, its time, and the digests of the entries that got it.
-// It is text so that the session's state needs no further type decoded by reflection.
 func arrive(recent string, trigger evidence.Trigger, entry string, now time.Time) (updated string, twin bool) {
 	key, me := digest(string(trigger.Event), trigger.Turn, trigger.CallID, trigger.Helper, trigger.Source, trigger.File, trigger.Text), digest(entry)
 	own := []string{key, strconv.FormatInt(now.UnixMilli(), 10)}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"time"
 
+	"stopgate/agent/claim"
 	"stopgate/agent/claude"
 	"stopgate/agent/evidence"
 	"stopgate/agent/home"
@@ -34,8 +35,9 @@ type world struct {
 	enrolment    shipper.Enrolment
 	enrolmentErr error
 	// transcript is nil until it is needed.
-	transcript        *claude.Transcript
-	waitForTranscript bool
+	transcript *claude.Transcript
+	// reply is set at a stop.
+	reply func() *claim.Reply
 
 	// ledger is the plan ledger as it was loaded, and readOnly says that it must stay so.
 	ledger   []byte

@@ -20,6 +20,8 @@ type Input struct {
 	Calls *evidence.Log
 	// OpenLog reads the session's history. It is called at most once.
 	OpenLog func() (*evidence.Log, error)
+	// ReadReply, if it is set, gives the result of reading the trigger's text, which the caller has begun.
+	ReadReply func() claim.Reply
 	// World is nil in a replay, where the machine's state at the time is unknown.
 	World World
 
@@ -59,7 +61,9 @@ func (in *Input) Log() (*evidence.Log, error) {
 
 // Reply returns what the agent's reply claims and admits.
 func (in *Input) Reply() *claim.Reply {
-	if in.reply == nil {
+	if in.reply == nil && in.ReadReply != nil {
+		in.reply = new(in.ReadReply())
+	} else if in.reply == nil {
 		in.reply = new(claim.Read(in.Text))
 	}
 	return in.reply
