@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -125,6 +126,23 @@ func pack(program string) []byte {
 
 // release holds one agent, for this platform.
 func release(program string) fstest.MapFS { return fstest.MapFS{agentFile(): {Data: pack(program)}} }
+
+// spoilt is a release whose download differs from what its checksum was taken of, which the server reads first.
+type spoilt struct {
+	sound, sent fstest.MapFS
+	read        atomic.Bool
+}
+
+func spoil(program string, sent []byte) *spoilt {
+	return &spoilt{sound: release(program), sent: fstest.MapFS{agentFile(): {Data: sent}}}
+}
+
+func (s *spoilt) Open(name string) (fs.File, error) {
+	if name == agentFile() && s.read.Swap(true) {
+		return s.sent.Open(name)
+	}
+	return s.sound.Open(name)
+}
 
 func builtAgent(t *testing.T) string { return read(t, harness.Program(t, "stopgate")) }
 

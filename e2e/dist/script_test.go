@@ -32,8 +32,7 @@ func TestTheShellInstaller(t *testing.T) {
 }
 
 func (i installer) test(t *testing.T) {
-	agents := release(builtAgent(t))
-	a := serve(t, agents)
+	a := serve(t, release(builtAgent(t)))
 	token := "STOPGATE_TOKEN=" + shipToken(t, a)
 	refused := func(t *testing.T, line, cause string) {
 		t.Helper()
@@ -71,8 +70,7 @@ func (i installer) test(t *testing.T) {
 		}
 	})
 	t.Run("installs nothing that was changed on the way", func(t *testing.T) {
-		agents[agentFile()].Data = pack("#!/bin/sh\n")
-		refused(t, i.line(a.URL), "checksum")
+		refused(t, i.line(serve(t, spoil("#!/bin/sh\n", pack("#!/bin/sh\n#"))).URL), "does not match")
 	})
 	t.Run("says when there is no agent", func(t *testing.T) {
 		refused(t, i.line(serve(t, nil).URL), "has no agent for")

@@ -45,24 +45,19 @@ func TestUpgradeKeepsTheProgramUnlessTheNewOneIsSound(t *testing.T) {
 	old := builtAgent(t)
 	for _, c := range []struct {
 		offered string
-		// sent, if set, is what arrives in its place.
-		sent []byte
-		want string
+		sent    []byte
+		want    string
 	}{
 		{old, nil, "already the server's version"},
 		{newer(), pack(newer() + "#"), "does not match its checksum (nothing was changed)"},
 		{newer(), pack(newer())[:30], "unexpected EOF"},
 		{newer(), []byte("<html>Sign in</html>"), "unpack the download"},
-		{"not a program", nil, "does not start here"},
-		{"#!/bin/sh\necho stopgate version 0\n", nil, "is not version"},
+		{"not a program", pack("not a program"), "does not start here"},
+		{"#!/bin/sh\necho stopgate version 0\n", pack("#!/bin/sh\necho stopgate version 0\n"), "is not version"},
 	} {
-		agents := release(c.offered)
-		a, m := serve(t, agents), newMachine(t)
+		a, m := serve(t, spoil(c.offered, c.sent)), newMachine(t)
 		program := m.put("stopgate", old)
 		m.Run("join", a.URL, "--token", shipToken(t, a))
-		if a.Anonymous().Get("/install.sh").Want(200); c.sent != nil {
-			agents[agentFile()].Data = c.sent
-		}
 		out, err := m.exec("", program, "upgrade")
 		left, _ := filepath.Glob(filepath.Join(m.bin, ".stopgate*"))
 		if holds(t, out, c.want); (err == nil) != (c.offered == old) || read(t, program) != old || len(left) > 0 {
