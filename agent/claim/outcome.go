@@ -21,7 +21,7 @@ func (r *reader) readOutcome(c clause, i int) bool {
 	case p.says(done):
 		cl.Kind, ok = Done, isDone(p) && !c.at(i-1).says(fixed) && !isFraction(p.subject)
 	case p.says(deployed):
-		cl.Kind, ok = Deployed, isDeployed(p)
+		cl.Kind, ok = Deployed, isDeployed(p) || r.isRelease(p)
 	case p.says(verified):
 		cl.Kind, ok = Checks, isVerified(p)
 	case p.says(shows):
@@ -44,7 +44,7 @@ func (r *reader) readOutcome(c clause, i int) bool {
 	case cl.Kind == Done && p.subject.last().is(venue) && p.subject.last().is(work):
 		cl.Kind = Deployed // "deployment complete"
 	case cl.Kind == Done:
-		cl.Bare = p.isAbout(chore | study)
+		cl.Bare = p.isAbout(chore|study) && !carriesOutPlan(p)
 	}
 	r.add(cl, from)
 	return true
@@ -208,6 +208,26 @@ func isDeployed(p predicate) bool {
 	// "The app is deployed on Vercel" tells how the project is hosted.
 	event := p.object.empty() || p.subject.has(pronoun) || p.object.at(0).is(infinitive) || p.object.has(address)
 	return p.stated() && (fresh || event && !p.object.has(habitual))
+}
+
+// carriesOutPlan tells "the plan is complete" from "the plan is ready" and "I finished writing the plan".
+func carriesOutPlan(p predicate) bool {
+	phrase := p.subject
+	if p.active() {
+		phrase = p.object
+	}
+	return phrase.last().is(study) && phrase.last().is(agenda) && phrase.slice(0, len(phrase.tokens)-1).only(quantity) && (!p.says(loose) || p.says(finish))
+}
+
+// isRelease recognises a version that stands alone, as in "Released v1.4.0" and "v2 is live". Another product's comes with its name.
+func (r *reader) isRelease(p predicate) bool {
+	version := func(t token) bool {
+		return t.end-t.start > 1 && r.src[t.start]|0x20 == 'v' && isDigit(r.src[t.start+1])
+	}
+	if p.active() {
+		return !p.joined && version(p.object.at(0)) && endsPredicate(p.object.from(1))
+	}
+	return len(p.subject.tokens) == 1 && version(p.subject.at(0)) && p.verbs.has(auxiliary) && !p.verbs.has(pastTense) && p.object.only(now)
 }
 
 // isVerified accepts "Verified." and "tested in the browser". Verifying some named fact is research, not a check of the work.
