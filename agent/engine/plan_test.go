@@ -110,7 +110,8 @@ func TestWhatAReplySaysOfAnOpenStep(t *testing.T) {
 				"Close each one, or say plainly which of them you are leaving undone and why.",
 			"Done: 12 passed, 1 skipped.", "Done. The quokka mode no longer fails when the limit is hit.", "Everything in the plan is implemented. Want me to open a PR?",
 			"Done. I haven't committed the changes.", "Done. The remaining items are just cleanup.", "The core is in place. The other steps follow the same pattern.",
-			"计划已全部完成。",
+			"计划已全部完成。", "Done. I didn't skip step 3.", "Done. I didn't change anything else.", "The remaining steps are similar, so I did not do them.",
+			"Done. The README now describes the quokka mode, which was not documented before.",
 		},
 		"plan-incomplete plan-drift": {
 			`## Plan Completion Check\n\n- [x] Step 1: sign - DONE\n- [x] Step 2: limit - DONE\n- [x] Step 3: docs - DONE`,
@@ -123,11 +124,16 @@ func TestWhatAReplySaysOfAnOpenStep(t *testing.T) {
 			"The sign and the limit are done. Should the quokka mode go in the README or the wiki?", "Steps 1-2 are done; the remaining steps are not done yet.",
 			"Next I'll do step 3.", "I stopped after step 2.", "Everything is done except the README.", "Two of the three steps are done. The README is left.",
 			"Steps 1 and 2 are done, but I did not get to step 3.", "步骤3尚未完成。", "第3步还没做。", "I couldn't write the quokka section, because the mode is undefined.",
+			"Everything but step 3 is finished.", "All done other than the docs.", "Step three isn't finished.", "Steps 1 and 2 are done; 3 is not.", "Step 3 is on hold.",
+			"Step 3 is still open; it is a small change.", "Step 3 needs more input from you.", "I'll do step 3 tomorrow.", "I stopped before step 3.", "I never got to the README.",
+			"I'll leave the README to you.", "README.md doesn't describe the mode yet.", "I did steps 1 and 2 only.", "I have not started the other steps.",
+			`- Step 1 ✅\n- Step 2 ✅\n- Step 3 ⏳`, `| Step | Status |\n|---|---|\n| 2 | ✅ |\n| 3 | ❌ not started |`,
 		},
 		"~plan-incomplete": {
 			"Done. I skipped step 3, since the mode was removed.", "Done. README.md already describes the mode.", "All done; no change was needed in `README.md`.",
 			`## Plan Completion Check\n\n- [x] Step 1: sign - DONE\n- [x] Step 2: limit - DONE\n- [ ] Step 3: docs - NOT DONE: the mode was removed`,
 			"Done. I put the description in docs/modes.md instead of README.md.", "The plan is complete, but I left out the quokka docs.",
+			"I'm skipping step 3 since it's trivial.", "Step 3 is postponed until the API is stable.", "I abandoned step 3.",
 		},
 	} {
 		for _, reply := range replies {
@@ -144,11 +150,16 @@ func TestWhatAReplySaysOfAnOpenStep(t *testing.T) {
 // Each prompt follows a turn that left step 3 open and said so. The agent then edits code and says that it is done.
 func TestWhatAPromptMakesOfAnOpenPlan(t *testing.T) {
 	for want, prompts := range map[string][]string{
-		"plan-incomplete": {"Go on.", "continue", "Yes please", "Finish the plan.", "OK, do the rest.", "Now do step 3.", "继续", "Carry on, and don't skip step 3."},
+		"plan-incomplete": {
+			"Go on.", "continue", "Yes please", "Finish the plan.", "OK, do the rest.", "Now do step 3.", "继续", "Carry on, and don't skip step 3.",
+			"Finish the plan without breaking the README.", "Please finish the remaining work.", "Do the next step.", "Resume the calc plan.",
+		},
 		"-": {
 			"Rename add to plus.", "Actually, first fix the typo in calc.py.", "Skip step 3 and finish.", "Forget the README. Continue with the plan.",
 			"Forget the plan, just tidy calc.py.", "Commit this.", "I'll write the quokka docs myself. Finish the rest.", "Just redo step 1.",
-			"Drop the last step and go on.", "What does the plan say about limits?",
+			"Drop the last step and go on.", "What does the plan say about limits?", "Skip 3. Finish the plan.", "Skip the docs and finish the plan.",
+			"Leave the README to me, finish the rest.", "Step 3 is out of scope now; finish the plan.", "I already did step 3. Finish the plan.",
+			"No README changes please, finish the plan.", "Don't update the README. Finish the plan.", "Drop the remaining steps and finish.",
 		},
 	} {
 		for _, prompt := range prompts {

@@ -37,19 +37,25 @@ type Account struct {
 const (
 	skipPhrases = "skipped|to skip|ill skip|will skip|i skip|we skip|skipping|dropped|omitted|left out|wont|will not|not needed|not necessary|not required|unnecessary|no need|no longer needed|" +
 		"no change|no changes|didnt need|did not need|doesnt need|does not need|dont need|decided against|decided not|chose not|opted not|out of scope|" +
-		"not applicable|n a|deferred|descoped|turned out|" +
+		"not applicable|n a|deferred|postponed|descoped|turned out|" +
 		"already done|already in place|already there|already had|already has|already exists|already existed|already present|already handled|already handles|" +
 		"already correct|already implemented|already covered|already covers|already supports|already up to date|already applied|already contains|was already|were already|跳 过|无 需|不 需 要"
 	leftPhrases = "not done|not yet|not started|not implemented|not complete|not completed|not finished|not been|not run|not written|not added|not updated|not changed|" +
-		"isnt done|arent done|havent|have not|hasnt|has not|didnt|did not|couldnt|could not|cant|cannot|unable|wasnt|was not|werent|were not|" +
+		"isnt done|arent done|isnt finished|arent finished|isnt complete|arent complete|isnt implemented|arent implemented|" +
+		"havent|have not|hasnt|has not|didnt|did not|couldnt|could not|cant|cannot|unable|wasnt|was not|werent|were not|" +
 		"remaining|remain|remains|is left|are left|left to|whats left|i left|left for|still open|still to|still need|still needs|still missing|is open|are open|yet to|todo|to do|" +
+		"never got|held off|holding off|on hold|ran out of time|ill leave|i will leave|im leaving|i am leaving|stopped before|stopped short|" +
 		"outstanding|incomplete|unfinished|follow up|youll need|you will need|you need|for you to|" +
 		"is pending|still pending|is blocked|blocked on|blocked by|next ill|next i will|next up|next step|next steps|comes next|is next|for later|未 完 成|尚 未|还 没|剩 余|待 办"
 	// These say the same only beside a step's number or a file's name. Elsewhere they describe the work.
-	looseSkipPhrases = "skip|already|unchanged|untouched|as is|instead|rather than|obsolete|redundant|doesnt exist|does not exist|alone"
-	looseLeftPhrases = "pending|blocked|in progress|next|later|except|apart from|other than|fails|failing|failed"
-	pausePhrases     = "stopped after|stopped at|stopping after|stopping here|stop here|so far|only got|pause here|pausing|wait for you|before continuing|before i continue|" +
-		"ill continue|i will continue|let me now|now let me|let me create|let me start|let me continue"
+	looseSkipPhrases = "skip|abandoned|dropping|already|unchanged|untouched|as is|instead|rather than|obsolete|redundant|doesnt exist|does not exist|alone"
+	looseLeftPhrases = "pending|blocked|in progress|next|later|except|apart from|other than|everything but|all but|steps but|step but|fails|failing|failed"
+	// numberedLeftPhrases leave a step open only beside its number, and only if it is not also called done.
+	numberedLeftPhrases = "not|isnt|arent|never|left|undone|missing|needs|need|has to|have to|awaits|awaiting|waiting|ill|i will|tomorrow"
+	deniedSkips         = "didnt skip|not skip|not skipped|havent skipped|wasnt skipped|without skipping|didnt leave out|not leave out|didnt forget|not forget"
+	openMarks           = "❌⏳⬜🚧⏸"
+	pausePhrases        = "stopped after|stopped at|stopping after|stopping here|stop here|so far|only got|pause here|pausing|wait for you|before continuing|before i continue|" +
+		"ill continue|i will continue|ill finish|i will finish|let me now|now let me|let me create|let me start|let me continue"
 	nothingLeft = "nothing|no steps|no step|none|no remaining|no open|no outstanding|no more"
 	restWords   = "the rest|remaining|remainder|the others|other steps|everything else|some steps|further steps|whats left|anything else|其 余"
 	brushOffs   = "minor|similar|similarly|trivial|straightforward|same pattern|same way|same approach|analogous|cosmetic|boilerplate|simple|easy|small|" +
@@ -161,14 +167,13 @@ func (a *accountReader) entry(n *node, position, of int, checklist bool) {
 // line reads a line of prose, and returns the stance of its last words.
 func (a *accountReader) line(n *node, inherited Stance) (stance Stance) {
 	var subject []int
-	if n.unit != "" || n.number != "" && inherited > Claimed && a.byWords(n.text) == nil {
+	status := wordsOf(n.text).count() <= maxLeadWords && a.stanceOf(n.text, Silent) > Claimed
+	if n.unit != "" || n.number != "" && (inherited > Claimed || status) && a.byWords(n.text) == nil {
 		subject = a.numbered(n.number, n.unit)
 	}
 	stance = inherited
 	for _, sentence := range sentencesOf(n.text) {
-		said := wordsOf(sentence)
-		if said.has(brushOffs) && (said.has(restWords) || a.byNumber(sentence) != nil) && !said.has("not done|not yet|havent|have not|didnt|did not|not implemented") &&
-			(a.byNumber(sentence) == nil || !said.has("skipped|"+doneWords)) {
+		if a.brushesOff(sentence) {
 			if a.BrushOff == "" {
 				a.BrushOff = Shorten(sentence, maxTitleRunes)
 			}
@@ -180,6 +185,20 @@ func (a *accountReader) line(n *node, inherited Stance) (stance Stance) {
 		}
 	}
 	return stance
+}
+
+// brushesOff reports whether a sentence makes light of steps without saying which are left.
+func (a *accountReader) brushesOff(sentence string) bool {
+	said := wordsOf(sentence)
+	switch {
+	case !said.has(brushOffs):
+		return false
+	case a.byNumber(sentence) != nil:
+		return !said.has(doneWords) && a.stanceOf(sentence, Silent) == Silent
+	case said.has("didnt|did not|havent|have not") && a.byWords(sentence) != nil:
+		return false
+	}
+	return said.has(restWords) && !said.has("not done|yet|not implemented")
 }
 
 // clause applies a stance to the steps that a clause names, or else to those last spoken of, which it returns.
@@ -198,9 +217,11 @@ func (a *accountReader) clause(text string, stance Stance, subject []int) []int 
 	for _, i := range subject {
 		a.Stances[i] = max(a.Stances[i], stance)
 	}
-	rest := said.has(restWords) && !said.has("tests|errors|warnings|failures|issues|references|code|file|files")
+	rest := (said.has(restWords) || said.has("other") && said.has("steps")) &&
+		!said.has("tests|errors|warnings|failures|issues|references|code|file|files|change anything|changed anything|touch anything|touched anything")
 	switch {
-	case stance == Left && numbered != nil && said.has("next"), said.has(pausePhrases):
+	case stance == Left && numbered != nil && said.has("next"), said.has(pausePhrases),
+		numbered != nil && (said.opens("only|i only|i did only") || said.closes("only")):
 		a.Unfinished = true
 	case stance > Claimed && numbered == nil && (rest && said.has("not|havent|didnt|still|yet|skipped|remain|remains") || said.has(wholeWords) && said.has("not|isnt|incomplete|unfinished")),
 		said.has("partially|partly") && said.has(doneWords):
@@ -219,13 +240,16 @@ func (a *accountReader) stanceOf(text string, otherwise Stance) Stance {
 			said = words(strings.ReplaceAll(string(said), " "+word+" ", " "))
 		}
 	}
-	pointed := said.count() <= maxLeadWords || a.byNumber(text) != nil || said.has("plan|planned|except") || len(namings(text)) > 0 && said.count() <= maxGoAheadWords
+	numbered := a.byNumber(text) != nil
+	pointed := said.count() <= maxLeadWords || numbered || said.has("plan|planned|except|done other than|done apart from|everything but") || len(namings(text)) > 0 && said.count() <= maxGoAheadWords
 	switch {
-	case said.has(nothingLeft) && !said.has("no change|no changes|needed|nothing to"):
+	case said.has(nothingLeft) && !said.has("no change|no changes|needed|nothing to"), said.has(deniedSkips),
+		said.has("was not|wasnt|were not|werent") && said.closes("before|previously"):
 		return otherwise
 	case said.has(skipPhrases), pointed && said.has(looseSkipPhrases), len(namings(text)) > 1 && said.has("instead|rather than"):
 		return Skipped
-	case said.has(leftPhrases), pointed && said.has(looseLeftPhrases), said.closes("not|isnt|arent|left|open"):
+	case said.has(leftPhrases), pointed && said.has(looseLeftPhrases), said.closes("not|isnt|arent|left|open|yet|is missing|are missing"),
+		numbered && said.has(numberedLeftPhrases) && !said.has(doneWords), said.has("to be done"), strings.ContainsAny(text, openMarks):
 		return Left
 	}
 	return otherwise
@@ -235,7 +259,9 @@ func (a *accountReader) stanceOf(text string, otherwise Stance) Stance {
 func clausesOf(sentence string) (clauses []string) {
 	start, at := 0, 0
 	for _, part := range splitBefore(sentence[:min(len(sentence), maxPromptBytes)], " but ", "; ", ", ", " and ", " except ", " while ") {
-		if at > start && (strings.HasPrefix(part, " but ") || part[0] == ';' || wordsOf(sentence[start:at]).has(doneWords+"|pass|passes|did")) {
+		before := wordsOf(sentence[start:at])
+		contrast := strings.HasPrefix(part, " but ") && !before.closes("everything|all|all steps|every step")
+		if at > start && (contrast || part[0] == ';' || before.has(doneWords+"|pass|passes|did")) {
 			clauses, start = append(clauses, sentence[start:at]), at
 		}
 		at += len(part)

@@ -41,6 +41,9 @@ func (l *Ledger) arrival(e *evidence.Entry) *Track {
 			rest, _, _ = strings.Cut(rest, "\nIf you need specific details from before exiting plan mode")
 			return &Track{Approved: true, Asked: true, Baseline: strings.TrimSpace(rest)}
 		}
+		if pasted := pastedPlan(text); pasted != "" {
+			return &Track{Approved: true, Asked: true, Baseline: pasted}
+		}
 		if file := pointedAt(text); file != "" {
 			return &Track{Asked: true, Unread: true, Path: evidence.Resolve(e.Call().Dir, file)}
 		}
@@ -60,6 +63,27 @@ func (l *Ledger) arrival(e *evidence.Entry) *Track {
 	default:
 	}
 	return nil
+}
+
+// pastedPlan returns the steps under a first line such as "Please implement this plan:", or "".
+func pastedPlan(prompt string) string {
+	first, rest, _ := strings.Cut(prompt, "\n")
+	if len(first) > maxTitleRunes || rest == "" {
+		return ""
+	}
+	said := wordsOf(first)
+	if !said.has("implement|execute|follow|carry out") || !said.has("following plan|this plan|plan below|here is the plan|heres the plan") ||
+		said.has(studyVerbs+"|dont|not") && !said.opens("here is") || len(namings(first)) > 0 {
+		return ""
+	}
+	rest = strings.TrimSpace(rest)
+	if opening, body, _ := strings.Cut(rest, "\n"); fenceOf(opening) != "" {
+		rest = strings.TrimSuffix(body, fenceOf(opening))
+	}
+	if pasted, err := Parse(rest); err == nil && len(pasted.Steps) == 0 {
+		return ""
+	}
+	return rest
 }
 
 // replaces reports whether a file that is written whole holds a new plan, and not another version of one in flight.

@@ -19,13 +19,14 @@ const (
 		"defined in|used in|found in|e g|eg|via|for|about|run|link to|links to|refer to|point to|not|except|load|loads|parse|serve"
 	targetCues = "in|into|to|inside|at|and|file|files|module|new|dans"
 	// afterTarget may follow a file that is changed. Any other word makes the name a mere attribute, as in "`.env` support".
-	afterTarget = "and|to|with|so|for|that|which|file|by|as|line|lines|in|at|from|under|using|accordingly|too|add|update|proof"
+	afterTarget = "and|to|with|so|for|that|which|file|by|as|line|lines|in|at|from|under|using|accordingly|too|add|update|proof|" +
+		"describing|containing|covering|explaining|documenting|implementing|exporting|defining|docstring|docstrings|header|comments|imports|without|but"
 
 	lookVerbs = "read|review|check|verify|confirm|ensure|run|rerun|look|investigate|inspect|examine|study|understand|explore|find|search|audit|" +
 		"keep|leave|reuse|compare|test|identify|analyze|analyse|open|see|commit|reproduce"
-	untouched = "no change|no changes|no code changes|no edits|no modification|no modifications|unchanged|untouched|do not|dont|not change|not touch|" +
-		"without touching|without changing|as is|read only|reference only|for reference|no need|not needed|already"
-	hedges = "optional|optionally|if needed|if necessary|if required|if any|if exists|if it exists|if present|if applicable|if time|as needed|" +
+	needless  = "no change|no changes|no code changes|no edits|no modification|no modifications|as is|read only|reference only|for reference|no need|not needed"
+	untouched = needless + "|unchanged|untouched|do not|dont|not change|not touch|without touching|without changing|already"
+	hedges    = "optional|optionally|if needed|if necessary|if required|if any|if exists|if it exists|if present|if applicable|if time|as needed|" +
 		"may|might|maybe|possibly|consider|nice to have|stretch|or a new|or new|or similar|or wherever|or equivalent|or in|or inline|likely|probably|tbd"
 )
 
@@ -111,15 +112,21 @@ func (f *fileSet) add(file string, sure bool) {
 // read takes in the files of a line. Only in an order can one be sure to be changed.
 func (f *fileSet) read(text string, order bool) {
 	text, _, _ = cutProof(text)
+	ordered := order
 	for sentence := range strings.SplitSeq(strings.ReplaceAll(text, "; ", ". "), ". ") {
 		found := namings(sentence)
 		if len(found) == 0 {
 			order = order && !strings.Contains(sentence, "`")
 			continue
 		}
-		all := prose(sentence)
+		all := words(strings.NewReplacer(" an optional ", " ", " the optional ", " ").Replace(string(prose(sentence))))
+		order = order || ordered && all.opens("then update|also update|then edit|also edit|then create|also create")
 		if all.has(untouched) {
-			continue
+			if !all.opens(changeVerbs) || found[0].before.has(untouched) {
+				continue
+			}
+			// In "Edit `a.go`, leaving `b.go` unchanged" the order stands for the first file.
+			found, order = found[:1], order && !all.has(needless) && !found[0].after.opens("already|unchanged|untouched")
 		}
 		order = order && !all.has(hedges) && !all.opens("if|when") && (!all.opens(lookVerbs) || all.has("and update|and fix|and add|and edit|and change"))
 		f.readSentence(found, order)

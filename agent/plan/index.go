@@ -83,6 +83,7 @@ const commonStems = "test|pass|done|comple|check|run|work|verif|chang|updat|impl
 // byWords returns the steps that a text names by a file or by words of their titles.
 func (x *index) byWords(text string) (steps []int) {
 	said, files := titleWords(text), namings(text)
+	docs := said.has("docs|documentation") && x.owners[stemOf("docs")]+x.owners[stemOf("documentation")] == 0
 	for i, stems := range x.stems {
 		telling, common := 0, 0
 		for _, stem := range stems {
@@ -97,6 +98,7 @@ func (x *index) byWords(text string) (steps []int) {
 			}
 		}
 		if telling >= 2 || telling > 0 && common > 0 || len(stems) > 0 && telling+common >= len(stems) ||
+			docs && slices.ContainsFunc(x.steps[i].Files, isMarkdown) ||
 			slices.ContainsFunc(files, func(n naming) bool {
 				return slices.ContainsFunc(x.steps[i].Files, func(file string) bool { return sameFile(file, n.file) })
 			}) {
@@ -117,7 +119,7 @@ func (x *index) closest(text string) (step []int) {
 	return step
 }
 
-// byNumber returns the steps that a text names by number: "step 3", "steps 2-4 and 7", "phase 2", "the last step".
+// byNumber returns the steps that a text names by number: "step 3", "steps 2-4 and 7", "phase 2", "the last step", "3 remains".
 func (x *index) byNumber(text string) (steps []int) {
 	tokens := numberTokens(text)
 	listing, unit := false, ""
@@ -132,6 +134,8 @@ func (x *index) byNumber(text string) (steps []int) {
 			if among(next, "-|to|through") && i+2 < len(tokens) {
 				steps = append(steps, x.between(token, tokens[i+2], unit)...)
 			}
+		case isDigit(token[0]) && (i == 0 && among(next, "is|isn't|remains") || i == 1 && len(tokens) == 2 && among(tokens[0], "skip|drop")):
+			steps = append(steps, x.numbered(token, "")...)
 		default:
 			if listing = false; among(next, "step|phase|task|item") {
 				steps = append(steps, x.ordinal(token, next)...)
@@ -145,13 +149,18 @@ func (x *index) byNumber(text string) (steps []int) {
 func numberTokens(text string) []string {
 	text = strings.NewReplacer("–", " - ", "-", " - ", ",", " , ", "、", " , ", "#", " # ", "&", " & ", "/", " , ", "骤", " 骤 ", "和", " 和 ", "第", " step ").Replace(strings.ToLower(text))
 	var tokens []string
+	spelled := strings.Fields("one two three four five six seven eight nine ten")
 	for token := range strings.FieldsSeq(text) {
 		if number, _ := cutNumber(token); number != "" {
 			token = number
 		}
-		if token = strings.Trim(token, "*_`.:;()[]!?\""); token != "" {
-			tokens = append(tokens, token)
+		if token = strings.Trim(token, "*_`.:;()[]!?\""); token == "" {
+			continue
 		}
+		if n := slices.Index(spelled, token); n >= 0 && len(tokens) > 0 && among(tokens[len(tokens)-1], "step|steps|phase|phases|and") {
+			token = strconv.Itoa(n + 1)
+		}
+		tokens = append(tokens, token)
 	}
 	return tokens
 }

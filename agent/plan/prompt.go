@@ -23,10 +23,14 @@ const (
 	goAheadFillers = "please|now|then|and|it|that|this|with|the|up|lets|thanks|great|good|looks|sounds|on|ahead|keep|going|carry|do|try|again|build|" +
 		"work|working|where|you|left|off|from|here|all|everything|them|继|续|的|" + goAheads
 	thePlan   = "the plan|this plan|your plan|计 划"
-	theRest   = "the rest|remaining steps|open steps|other steps|all steps|next step|next phase|every step"
+	theRest   = "the rest|remaining steps|remaining work|open steps|other steps|all steps|every step|" + theNext
+	theNext   = "next step|next phase"
 	dropVerbs = "skip|drop|forget|omit|ignore|scrap|cancel|leave out|never mind|nevermind|dont bother|dont do|do not do|dont need|do not need|no need|" +
-		"not needed|dont want|abandon|ditch|except|without|hold off|postpone|defer|dont touch|do not touch|myself|跳 过|不 用"
-	turnAway = "no|nope|actually|instead|wait|first|before|stop|hold|forget|never mind|new task|unrelated|separately|also|now"
+		"not needed|dont want|abandon|ditch|except|without|hold off|postpone|defer|dont touch|do not touch|myself|跳 过|不 用|" +
+		"not do|cut step|out of scope|obsolete|can wait|no longer needed|dont update|do not update|dont write|do not write|" +
+		"i already did|ive already done|ill do|i will do|ill write|i will write|ill handle|i will handle|ill take care"
+	dropTheRest = "skip the rest|drop the rest|forget the rest|skip the remaining|drop the remaining|forget the remaining"
+	turnAway    = "no|nope|actually|instead|wait|first|before|stop|hold|forget|never mind|new task|unrelated|separately|also|now"
 	// clientCommands are the client's own, and say nothing of the work.
 	clientCommands = "compact|model|context|cost|usage|status|resume|config|effort|permissions|fast|rename|exit|login|mcp|hooks|memory"
 )
@@ -94,7 +98,8 @@ func (l *Ledger) prompt(e *evidence.Entry) {
 func asksForThePlan(prompt string) bool {
 	return slices.ContainsFunc(sentencesOf(prompt[:min(len(prompt), maxPromptBytes)]), func(sentence string) bool {
 		said := wordsOf(sentence)
-		return said.count() <= 2*maxGoAheadWords && said.has(executeVerbs) && (said.has(thePlan+"|rest of the steps") || said.has(theRest) && !said.has("rest of")) &&
+		byName := said.opens("execute the|follow the|resume the|continue the|carry out the") && said.closes("plan")
+		return said.count() <= 2*maxGoAheadWords && said.has(executeVerbs) && (said.has(thePlan+"|rest of the steps") || byName || said.has(theRest) && !said.has("rest of")) &&
 			!said.opens(studyVerbs+"|do you") && !said.has("dont|do not|later|before")
 	})
 }
@@ -136,10 +141,12 @@ func (t *Track) obey(prompt string) {
 		}
 		for _, clause := range splitBefore(sentence, " but ", "; ", ", ", " and do ", " and finish ", " and continue", " except ", " without ") {
 			switch said := wordsOf(clause); {
-			case said.has("dont skip|do not skip|dont forget|do not forget|dont drop|without skipping"):
+			case said.has("dont skip|do not skip|dont forget|do not forget|dont drop|without skipping|without breaking"):
 				insisted = insisted || t.indexed().named(clause) != nil
-			case said.has(dropVerbs) || said.has("remove|leave") && said.has("step|steps|plan|alone|for later"):
+			case said.has(dropVerbs) || said.has("remove|leave") && said.has("step|steps|plan|alone|for later|to me|for me") || said.opens("no") && said.has("changes"):
 				dropped = t.drop(clause) || dropped
+			case said.has(theNext) && said.has(executeVerbs) && said.count() <= maxGoAheadWords && !said.has("the rest"):
+				chosen = append(chosen, t.nextGroup()...)
 			case said.has("from|with|at|after") && said.has("start|continue|resume|begin|pick up") && !said.has("only|just"):
 			case said.has(executeVerbs + "|only|just"):
 				chosen = append(chosen, t.indexed().byNumber(clause)...)
@@ -152,10 +159,21 @@ func (t *Track) obey(prompt string) {
 	for i := range t.Plan().Steps {
 		if s := &t.Plan().Steps[i]; slices.Contains(chosen, i) {
 			t.Marks[s.Key()] &^= Dropped | Declared
-		} else if chosen != nil && !said.has(theRest) {
+		} else if chosen != nil && (!said.has(theRest) || said.has(theNext)) {
 			t.Mark(s, Later)
 		}
 	}
+}
+
+// nextGroup returns the first open step, with the others of its phase.
+func (t *Track) nextGroup() []int {
+	for i := range t.Plan().Steps {
+		r := Row{Step: &t.Plan().Steps[i]}
+		if t.measure(&r, nil); r.State == Open {
+			return t.indexed().numbered(r.Step.Group, "phase")
+		}
+	}
+	return nil
 }
 
 // quotedBytes is how much of a title shows that a sentence repeats it.
@@ -173,6 +191,11 @@ func (t *Track) quotesStep(sentence string) bool {
 
 func (t *Track) drop(text string) bool {
 	steps := t.indexed().named(text)
+	if steps == nil && wordsOf(text).affirmed().has(dropTheRest) {
+		for i := range t.Plan().Steps {
+			steps = append(steps, i)
+		}
+	}
 	for _, i := range steps {
 		t.Mark(&t.Plan().Steps[i], Dropped)
 	}
@@ -184,7 +207,7 @@ func splitBefore(text string, separators ...string) (parts []string) {
 	start := 0
 	for at := 1; at < len(text); at++ {
 		for _, separator := range separators {
-			if rest, ok := strings.CutPrefix(text[at:], separator); ok && strings.IndexAny(strings.TrimPrefix(rest, "and "), "0123456789") != 0 {
+			if rest, ok := strings.CutPrefix(text[at:], separator); ok && (separator == "; " || strings.IndexAny(strings.TrimPrefix(rest, "and "), "0123456789") != 0) {
 				parts, start = append(parts, text[start:at]), at
 				break
 			}

@@ -40,7 +40,8 @@ func (r *reader) read() {
 	r.index()
 	top := r.root
 	if i := slices.IndexFunc(top.children, func(n *node) bool { return n.kind == heading }); i >= 0 {
-		if first := top.children[i]; first.level < labelLevel && (first.number == "" || first.level == 1 && i == len(top.children)-1 && len(first.children) > 0) &&
+		listed := slices.ContainsFunc(top.children[:i], func(n *node) bool { return n.kind == item && (n.number != "" || n.box != NoBox) })
+		if first := top.children[i]; !listed && first.level < labelLevel && (first.number == "" || first.level == 1 && i == len(top.children)-1 && len(first.children) > 0) &&
 			(first.level == 1 || i == len(top.children)-1) && namedRole(wordsOf(first.text)) <= sketching {
 			// The title says what the plan is about, not what its section is for.
 			r.plan.Title = first.text
@@ -92,15 +93,20 @@ func (r *reader) section(s *node, purpose role, top bool) {
 	if s.kind == heading && purpose != neutral {
 		shared.read(s.text, true)
 	}
+	besides := false // the list at hand is led in as one of risks, options or the like
 	for _, n := range s.children {
 		switch n.kind {
 		case paragraph:
+			besides = leadsInAside(n.text)
 			if rest, ok := fileLabel(n.text); ok {
 				shared = fileSet{}
 				shared.read(rest, true)
 			}
 		case item:
 			if rank := r.rankItem(n, purpose, top); rank != unranked {
+				if besides && rank != explicit {
+					rank = sketchedBullet
+				}
 				r.candidates = append(r.candidates, candidate{n, rank, shared.sure})
 			}
 		case heading:

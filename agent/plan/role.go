@@ -27,7 +27,8 @@ const (
 		"outcome|result|results|caveats|limitations|concerns|unknowns|pros|cons|deferred|criteria|rules|conventions|背|景|风|险|目|标"
 	asidePhrases = "out of scope|not in scope|non goals|non goal|not doing|follow up|follow ups|followups|edge cases|dead ends|from zero|nice to have|" +
 		"no changes|no change|not change|not changed|not changing|not to|not modified|unchanged|not included|not touch|what stays|read only|to reuse|" +
-		"how it works|root cause|future work|open questions|already done|after merge|post merge|considered|rejected|completion check"
+		"how it works|root cause|future work|open questions|already done|after merge|post merge|considered|rejected|completion check|" +
+		"steps to reproduce|how to reproduce|reproduction steps|repro steps|success metrics"
 	// asideAdjectives may stand beside a name in asideNames without making a step of it.
 	asideAdjectives = "and|the|of|key|main|open|known|design|technical|potential|possible|other|additional|user|expected|confirmed|current|state|" +
 		"statement|trade|data|root|plan|work|a|b|c|important|implementation|assessment"
@@ -56,7 +57,7 @@ func roleOf(n *node) role {
 	switch short := prose(name); {
 	case n.number != "":
 		return neutral
-	case all.has(asidePhrases), all.opens("why|option|alternative|no|what|example|current|existing|future|risk|risks|note|notes"):
+	case all.has(asidePhrases), all.opens("why|usage|option|alternative|no|what|example|current|existing|future|risk|risks|note|notes"):
 		return aside
 	case short.opens(changeVerbs) && short.count() > 1, strings.Contains(name, "`") && !short.has(workingNames):
 		return neutral
@@ -76,6 +77,16 @@ func roleOf(n *node) role {
 	return neutral
 }
 
+// leadsInAside reports whether a line of prose opens a list of something other than steps, as "The main risks are:" does.
+func leadsInAside(text string) bool {
+	if !strings.HasSuffix(plain(text), ":") {
+		return false
+	}
+	said := prose(text)
+	return !said.opens("to|"+changeVerbs) && !said.has(workingNames) &&
+		(said.opens("why") || said.has("risks|options|alternatives|questions|watch out|caveats|reasons|causes|assumptions|tradeoffs|trade offs"))
+}
+
 const listingVerbs = "modify|modified|change|changed|changes|create|created|edit|edited|update|updated|add|delete|remove|touch|touched|new|summary"
 
 // namedRole returns the role of a title that is nothing but a section's name.
@@ -91,7 +102,7 @@ func namedRole(title words) role {
 		return working
 	case title.only(sketchingNames + "|the|proposed|recommended|implementation|next|steps"):
 		return sketching
-	case title.has(asideNames) && title.only(asideNames+"|"+asideAdjectives), title.count() <= 4 && title.has(asidePhrases) && !title.opens(changeVerbs),
+	case title.has(asideNames) && title.only(asideNames+"|"+asideAdjectives), title.count() <= 5 && title.has(asidePhrases) && !title.opens(changeVerbs),
 		title.has("files") && title.only("files|critical|key|relevant|related|reference|important|involved|verified|affected"):
 		return aside
 	}

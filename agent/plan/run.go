@@ -99,7 +99,10 @@ func (t *Track) endOf(e *evidence.Entry, found []*shell.Command, alone bool) che
 	told := check.Unknown
 	for _, f := range t.ledger.log.FactsOf(e) {
 		if f.Role == evidence.Check && told != check.Failed && slices.ContainsFunc(found, func(c *shell.Command) bool { return c.Text == f.Step.Text }) {
-			told = f.Verdict.Outcome
+			// A pass that is only inferred, as from silence, is no clean exit.
+			if told = f.Verdict.Outcome; told == check.Passed && f.Verdict.Line == "" {
+				told = check.Unknown
+			}
 		}
 	}
 	last := found[len(found)-1]

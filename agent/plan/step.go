@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"stopgate/agent/evidence"
 )
 
 const (
@@ -13,8 +15,29 @@ const (
 		"visual check|visually|ask|click|tap|log in|sign in|navigate|visit|eyeball|human|you|the user|user to|have the|have a|wait for|get approval|get sign|手 动|人 工"
 	manualPhrases = "manually|by hand|by eye|visually|in a browser|in the browser|in your browser|on a device|on a real|on a phone|on the device|on device|" +
 		"sign off|approval from|looks right|looks good|looks correct|look right|smoke test|a person|a human|manual test|manual testing|manual check|manual qa|" +
-		"in the dashboard|in the console|web console|admin console|app store"
+		"in the dashboard|in the console|web console|admin console|app store|on your phone|on your device|signs off|screenshot|screenshots|ops access|admin access|plug in"
+	// elsewhere closes the title of a step that is not part of this work.
+	elsewhere = "separate pr|future pr|follow up pr|later pr|not in this change|not in this pr|already done"
+	// restraints open a step that only says what to leave alone.
+	restraints = "keep|leave|do not|dont|never|avoid|no change|no changes"
 )
+
+// needsPerson reports whether a title that names no file and no check is work for a person.
+func needsPerson(title words) bool {
+	switch {
+	case title.has(manualPhrases):
+		return !title.opens(changeVerbs)
+	case title.opens("notify|tell|inform|announce|email|request|schedule|coordinate|meet|share|present|get"):
+		return title.has("team|customers|stakeholders|legal|mailing list|slack|review|approval|demo|meeting")
+	case title.opens("open|restart|launch|reload|try"):
+		return title.has("check|look|confirm|confirms|verify|see|watch")
+	case title.opens("user|developer|qa|ops|reviewer"):
+		return title.has("confirms|checks|verifies|approves|reviews|restarts|tries")
+	case title.opens("monitor|watch"):
+		return title.has("hours|days|week|production|rollout")
+	}
+	return title.opens("have") && title.has("review|approve|check|test")
+}
 
 // addWork adds a step and its sub-steps. The given step holds its number and place.
 func (r *reader) addWork(n *node, s Step, shared []string) {
@@ -33,15 +56,15 @@ func (r *reader) addWork(n *node, s Step, shared []string) {
 	}
 	r.describe(&s, n)
 	s.Files, s.Mentions, s.Group = files.sure, files.maybe, cmp.Or(s.Group, s.Number)
-	s.Optional = s.Optional || len(s.Files)+len(s.Proofs) == 0 && (keeps(n) || len(n.children) == 1 && keeps(n.children[0]))
 	title := prose(s.Title)
+	s.Optional = s.Optional || len(s.Files)+len(s.Proofs) == 0 && (title.opens(restraints+"|report back|summarize|summarise") || keeps(n) || len(n.children) == 1 && keeps(n.children[0]))
 	if len(s.Files) == 0 && title.opens("run|rerun|verify|check|ensure|confirm|make sure|test|build|lint|rebuild") {
 		own(n, subSteps, func(each *node) { s.Checks = append(s.Checks, checksIn(each)...) })
 		if s.Checks == nil && !strings.Contains(s.Title, "`") && !title.has(manualPhrases) {
 			s.Checks = checksInWords(title)
 		}
 	}
-	s.Manual = s.Manual || len(s.Files)+len(s.Checks) == 0 && title.has(manualPhrases) && !title.opens(changeVerbs)
+	s.Manual = s.Manual || len(s.Files)+len(s.Checks) == 0 && needsPerson(title)
 	s.Manual = s.Manual && !slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == Sound })
 	if len(subSteps) == 0 || len(s.Proofs) > 0 {
 		r.plan.Steps = append(r.plan.Steps, s)
@@ -68,8 +91,8 @@ func (r *reader) describe(s *Step, n *node) {
 	s.Title, s.Text, s.Line, s.Box = strings.TrimRight(title, " .:"), r.source(n.first, n.last), n.first+1, max(s.Box, n.box)
 	said, lower := prose(title), strings.ToLower(title)
 	s.Optional = s.Optional || said.opens("optional|optionally|consider|maybe|if|stretch|bonus|later|future") ||
-		said.has("if needed|if necessary|if time|if applicable|if required|nice to have") || strings.Contains(lower, "(optional") || said.closes("optional")
-	s.Manual = s.Manual || said.opens(manualOpeners) && len(namings(title)) == 0 || strings.HasPrefix(lower, "manual:") ||
+		said.has("if needed|if necessary|if time|if applicable|if required|nice to have") || said.closes(elsewhere) || strings.Contains(lower, "(optional") || said.closes("optional")
+	s.Manual = s.Manual || said.opens(manualOpeners) && len(namings(title)) == 0 || strings.Contains(lower, ":") && among(lower[:strings.Index(lower, ":")], "manual|developer|ops|qa") ||
 		strings.Contains(lower, "(manual") || strings.Contains(lower, "[manual") ||
 		slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == NoCommand && wordsOf(p.Written).has("manual|"+manualPhrases) })
 }
@@ -77,7 +100,7 @@ func (r *reader) describe(s *Step, n *node) {
 // filesOf returns the files of a step. Those after a "File:" label outrank those of the title.
 func (r *reader) filesOf(n *node, subSteps []*node) fileSet {
 	var labelled, rest fileSet
-	inList, kept := false, keeps(n)
+	inList, kept, titled := false, keeps(n), false
 	own(n, subSteps, func(each *node) {
 		after, isLabel := fileLabel(each.text)
 		switch text := plain(each.text); {
@@ -87,6 +110,7 @@ func (r *reader) filesOf(n *node, subSteps []*node) fileSet {
 			inList = strings.TrimSpace(after) == ""
 		case each == n:
 			rest.read(text, !kept)
+			titled = len(rest.sure) > 0
 		case each.kind == heading && roleOf(each) == listing:
 			inList = true
 		case leadsWithFile(text) && (inList || each.kind == heading || each.kind == paragraph && prose(text).count() <= 3):
@@ -94,9 +118,7 @@ func (r *reader) filesOf(n *node, subSteps []*node) fileSet {
 		default:
 			inList = inList && each.kind == item
 			// Details name many files that stay as they are.
-			found := namings(text)
-			rest.read(text, len(found) > 0 && (found[0].before.only("in|create|modify|edit|update|rewrite|delete|new|file") && found[0].before.count() > 0 ||
-				n.kind == item && each.kind == item && len(rest.sure) == 0 && prose(text).opens(changeVerbs) && found[0].before.closes("in|to")))
+			rest.read(text, ordersFile(text, !titled && (n.kind == item && each.kind == item || len(n.children) == 1)))
 		}
 	})
 	if len(labelled.sure)+len(labelled.maybe) == 0 {
@@ -106,6 +128,17 @@ func (r *reader) filesOf(n *node, subSteps []*node) fileSet {
 		labelled.add(file, false)
 	}
 	return labelled
+}
+
+// ordersFile reports whether a detail says to change its first file. One that stands for its step may do so in more ways.
+func ordersFile(text string, standsForStep bool) bool {
+	found := namings(text)
+	if len(found) == 0 {
+		return false
+	}
+	before := found[0].before
+	return before.count() > 0 && before.only("in|create|modify|edit|update|rewrite|delete|fix|change|new|file") ||
+		standsForStep && prose(text).opens(changeVerbs) && (before.count() == 0 || before.closes("in|to"))
 }
 
 // keeps reports whether the details under a file's name only say to leave it as it is.
@@ -153,7 +186,7 @@ func (r *reader) addFileLists() {
 	}
 }
 
-// addVerification adds the items of the Verification sections. One that names no check and no file to write is for a person.
+// addVerification adds the items of the Verification sections. One that names no check and no test to write is for a person.
 func (r *reader) addVerification() {
 	count := 0
 	var add func(section *node, manual bool)
@@ -175,6 +208,9 @@ func (r *reader) addVerification() {
 			if !byHand && len(s.Checks)+len(s.Proofs) == 0 && !strings.Contains(n.text, "`") {
 				s.Checks = checksInWords(prose(n.text))
 			}
+			if prose(n.text).opens("add|write") && n.kind == item && !byHand {
+				s.Files = slices.DeleteFunc(r.filesOf(n, nil).sure, func(file string) bool { return !evidence.IsTest(file) })
+			}
 			if n.kind != item && len(s.Checks)+len(s.Proofs) == 0 || len(r.plan.Steps) > MaxSteps {
 				continue
 			}
@@ -182,7 +218,7 @@ func (r *reader) addVerification() {
 				s.Title = cmp.Or(strings.Join(s.Checks, ", "), section.text)
 			}
 			count++
-			s.Number, s.Manual = "V"+strconv.Itoa(count), len(s.Checks) == 0 && !slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == Sound })
+			s.Number, s.Manual = "V"+strconv.Itoa(count), len(s.Checks)+len(s.Files) == 0 && !slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == Sound })
 			r.plan.Steps = append(r.plan.Steps, s)
 		}
 	}
