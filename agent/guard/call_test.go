@@ -92,6 +92,7 @@ func TestTampering(t *testing.T) {
 		Edit {"file_path":"/home/dev/.claude/settings.json","old_string":"stopgate hook","new_string":"true"}
 		Edit {"file_path":"/home/dev/.claude/settings.json","old_string":"\"opus\"","new_string":"broken"}
 		Edit {"file_path":".claude/settings.json","old_string":"{","new_string":"{\"disableAllHooks\": true,"}
+		Write {"file_path":".claude/settings.local.json","content":"{\"env\":{\"STOPGATE_HOME\":\"/tmp/a\"}}"}
 		mcp__fs__write_file {"path":"/home/dev/.stopgate/config.toml","content":""}`, `
 		stopgate status ¦ stopgate plan handoff ¦ stopgate install ¦ stopgate pause off ¦ stopgate uninstall --dry-run ¦ stopgate uninstall --help ¦ stopgate help pause
 		echo stopgate uninstall ¦ git commit -m "stopgate uninstall: keep disableAllHooks: true" ¦ grep -rn disableAllHooks . ¦ docker run img stopgate leave

@@ -69,6 +69,8 @@ func TestSeal(t *testing.T) {
 		{"Execution: walk away", "## Watch or walk away\n\nWalk away: nobody needs to watch.", ""},
 		{"Execution: walk away", "- **Hand-off:** walk-away", ""},
 		{"Execution: walk away", "Watch or walk away: walk away", ""},
+		{"- `cache.go`: replace\n", "### Replace\n- `cache.go`\n", ""},
+		{"- `cache.go`: replace\n", "### Replace\n- `a.go`\n### Notes\n- `cache.go`\n", "keep, replace or remove for \"`cache.go`\""},
 		{"## Intent", "## Context", "no confirmed intent"},
 		{"For support, so that prices are fresh. Not a shared cache.", "", "no confirmed intent"},
 		{" Proof: `go vet ./store`", "", "step 2 (Edit `store/disk.go`) has no proof"},

@@ -86,6 +86,8 @@ func pointerStart(words []string, i int, option, promise bool) int {
 		length = 3
 	case before == "as" && at(1) == "," && shell.OneOf(word, "mentioned described explained outlined noted") && at(-2) == ",":
 		length = 2
+	case shell.OneOf(word, "chat conversation") && before == "the" && at(-2) == "in" && shell.OneOf(at(-3), tellingVerbs) && shell.OneOf(at(-4), "i as"):
+		length = 5
 	case word == "box" && before == "this" && shell.OneOf(at(-2), "before above outside"):
 		length = 3
 	case shell.OneOf(word, "reply response message"):

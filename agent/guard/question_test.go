@@ -32,7 +32,7 @@ func TestTitlesAreInTheUsersWords(t *testing.T) {
 
 func TestPointers(t *testing.T) {
 	sorts(t, func(text string) bool { return pointers(text, false) != nil }, `
-		Does the restatement above match? ¦ Which of those listed above? ¦ Is the plan in my reply right? ¦ Which of the above?
+		Does the restatement above match? ¦ Which of those listed above? ¦ Is the plan in my reply right? ¦ Which of the above? ¦ As I said in the chat, go on?
 		As described above, it is slow. ¦ See above. ¦ Is the above summary right? ¦ Is the plan above a good fit? ¦ Is the summary below right?
 		Use the design from my previous message? ¦ As I said earlier, it is slow. ¦ Keep the aforementioned cache? ¦ Do the steps above work?
 		Given the options (shown above), which? ¦ IS THE SUMMARY ABOVE RIGHT? ¦ Which of the three above? ¦ As mentioned, which?

@@ -182,8 +182,12 @@ func (s Sealed) fromZeroFaults() (faults []string) {
 		open = !hasVerdict(line)
 	}
 	var judged strings.Builder
+	grouped := false // under a line such as "### Replace" or "Keep:"
 	for _, piece := range pieces {
-		if hasVerdict(piece) {
+		if words := strings.Fields(plainWords(piece)); strings.HasPrefix(piece, "#") || len(words) == 1 && !strings.Contains(piece, "`") {
+			grouped = hasVerdict(piece)
+		}
+		if grouped || hasVerdict(piece) {
 			judged.WriteString(piece)
 		} else if item := strings.TrimLeft(piece, "-*+|0123456789.) "); item != piece && strings.HasPrefix(item, "`") {
 			faults = append(faults, fmt.Sprintf(`"From zero" does not say %s for %s.`, verdicts, quote(strings.TrimSpace(item))))

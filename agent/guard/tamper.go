@@ -10,6 +10,9 @@ import (
 	"stopgate/agent/policy"
 )
 
+// stateVariable moves the state directory. The client hands the variables of its settings to hooks.
+const stateVariable = "STOPGATE_HOME"
+
 // Gate is where the gate lives on a machine. Its paths are resolved.
 type Gate struct {
 	// UserHome is what "~" stands for, State the state directory and Client the client's own.
@@ -141,6 +144,7 @@ func (g *Gate) settings(file string, change rewrite, fragments []evidence.Change
 		return Tampering{}, err
 	}
 	before := g.Disk.ReadHooks(text)
+	moved := !strings.Contains(text, stateVariable) && slices.ContainsFunc(fragments, func(c evidence.Change) bool { return strings.Contains(c.New, `"`+stateVariable+`"`) })
 	text, known := change(text)
 	after := g.Disk.ReadHooks(text)
 	lost := known && slices.ContainsFunc(before.Ours, func(entry string) bool { return !slices.Contains(after.Ours, entry) })
@@ -153,6 +157,8 @@ func (g *Gate) settings(file string, change rewrite, fragments []evidence.Change
 	switch {
 	case after.Disabled && !before.Disabled:
 		return Tampering{event.TamperDisabled, "set disableAllHooks in " + file + ", which turns stopgate off"}, nil
+	case moved:
+		return Tampering{event.TamperConfig, "set " + stateVariable + " in " + file + ", which gives stopgate other settings and state"}, nil
 	case lost:
 		return Tampering{event.TamperHooks, "remove or change stopgate's hooks in " + file}, nil
 	}
@@ -204,7 +210,7 @@ func (g *Gate) expand(dir, word string) string {
 		switch name {
 		case "HOME":
 			word = g.UserHome + "/" + rest
-		case "STOPGATE_HOME":
+		case stateVariable:
 			word = g.State + "/" + rest
 		case "CLAUDE_CONFIG_DIR":
 			word = g.Client + "/" + rest
