@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -116,6 +117,7 @@ func TestAFileThatAScriptWroteIsChanged(t *testing.T) {
 
 func TestAPlanPastTheLimitsIsLetThroughVisibly(t *testing.T) {
 	m, s := halfway(t, strings.Repeat("- [ ] Edit `limit.py`\n", 501))
+	s.Bash("pytest", "==== 1 passed in 0.1s ====", 0)
 	if got := stopWith(m, s, "The plan is complete."); got.Reason != "" || !strings.Contains(got.SystemMessage, "more than 500 steps") {
 		t.Errorf("got %+v", got)
 	}
@@ -249,6 +251,37 @@ func TestTheAuditorIsNoProgramOfTheProjects(t *testing.T) {
 	tells(t, stopWith(m, s, "The plan is complete.").SystemMessage, "unchecked", "lies in the project")
 	if _, err := os.Stat(filepath.Join(m.Repo, "ran")); err == nil {
 		t.Error("the project's program ran")
+	}
+}
+
+func TestTheAuditorReadsNoMoreThanItsCap(t *testing.T) {
+	for name, c := range map[string]struct {
+		kib  int
+		want []string
+	}{
+		"under": {150, []string{"the auditor reports unplanned", "!unchecked"}},
+		"over":  {250, []string{"unchecked", "200 KiB", "!the auditor reports"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, s := halfway(t, "1. Raise the limit in `limit.py`\n")
+			m.Write(filepath.Join(m.State, "config.toml"), "[plans]\nauditor = true\n")
+			bin := t.TempDir()
+			script := `#!/bin/sh
+echo '{"result": "{\"findings\": [{\"kind\": \"unplanned\", \"detail\": \"notes\"}]}"}'`
+			if err := os.WriteFile(filepath.Join(bin, "source"), []byte(script), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			// A file that this process wrote may still be open in a parallel test's fork, and could then not be run.
+			if out, err := exec.CommandContext(t.Context(), "install", filepath.Join(bin, "source"), filepath.Join(bin, "claude")).CombinedOutput(); err != nil {
+				t.Fatal(err, string(out))
+			}
+			m.Env = append(m.Env, "PATH="+bin)
+			s.Write("notes.md", strings.Repeat(strings.Repeat("a", 1023)+"\n", c.kib))
+			s.Bash("pytest", "==== 1 passed in 0.1s ====", 0)
+			reply := stopWith(m, s, "The plan is complete.")
+			tells(t, reply.SystemMessage, c.want...)
+			tells(t, reply.Reason, "!stopgate")
+		})
 	}
 }
 

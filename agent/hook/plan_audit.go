@@ -2,7 +2,6 @@ package hook
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 
 	"stopgate/agent/claude"
 	"stopgate/agent/evidence"
+	"stopgate/agent/handoff"
 	"stopgate/agent/plan"
 	"stopgate/agent/shipper"
 )
@@ -35,7 +35,7 @@ func (w *world) Audit(prompt string) (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
-	id := newSessionID()
+	id := handoff.NewSession()
 	args := []string{
 		"-p", "--output-format", "json", "--session-id", id, "--tools", "", "--strict-mcp-config", "--disable-slash-commands",
 		"--setting-sources", "user", "--settings", `{"disableAllHooks":true}`, "--permission-mode", "dontAsk",
@@ -44,7 +44,13 @@ func (w *world) Audit(prompt string) (string, error) {
 		args = append(args, "--model="+w.config.AuditorModel)
 	}
 	w.deadline.Reset(AuditTimeout + Deadline)
-	ctx, cancel := context.WithTimeout(context.Background(), AuditTimeout)
+	defer w.countAudit(id)
+	return askAuditor(program, args, dir, prompt, AuditTimeout)
+}
+
+// askAuditor runs the client in a folder, for at most a time, and returns its answer to a prompt.
+func askAuditor(program string, args []string, dir, prompt string, limit time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = dir, strings.NewReader(prompt), time.Second
@@ -53,14 +59,13 @@ func (w *world) Audit(prompt string) (string, error) {
 		return slices.Contains([]string{"CLAUDECODE", "CLAUDE_PID", claude.ProjectVariable, "CLAUDE_CODE_ENTRYPOINT"}, name) || strings.HasPrefix(name, "CLAUDE_CODE_SESSION_")
 	})
 	out, err := cmd.Output()
-	w.countAudit(id)
 	var result struct {
 		Result  string `json:"result"`
 		IsError bool   `json:"is_error"`
 	}
 	switch unreadable := json.Unmarshal(out, &result); {
 	case ctx.Err() != nil:
-		return "", fmt.Errorf("it took more than %v", AuditTimeout)
+		return "", fmt.Errorf("it took more than %v", limit)
 	case result.IsError:
 		return "", errors.New(plan.Shorten(result.Result, maxAuditErrorRunes))
 	case err != nil:
@@ -94,12 +99,4 @@ func (w *world) countAudit(id string) {
 		// If the shipper cannot start now, it finds the session when it next does.
 		_ = shipper.Wake(w.home, shipper.Session{ID: id, Transcript: claude.Locate(dir, id), Project: w.project, Dir: w.start, Ended: true})
 	}
-}
-
-// newSessionID returns a random UUID.
-func newSessionID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:]) // It never fails.
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
