@@ -38,6 +38,7 @@ func TestCosmetic(t *testing.T) {
 		{"a.ts", "f('a');\r\n", "f(\"a\")\n", true},
 		{"a.ts", "f(a)", "// f(a)", false},
 		{"a.ts", " * Adds.\n */", " * Adds two.\n */", true},
+		{"a.ts", " */ f(1)", " */ f(2)", false},
 		{"a.py", "def f():\n    return 1", "def f():\n    \"\"\"One.\"\"\"\n    return 1", true},
 		{"a.py", "if a:\n    b()\n    c()", "if a:\n    b()\nc()", false},
 		{"a.py", "n = a // 2", "n = a // 3", false},

@@ -94,7 +94,11 @@ func (s syntax) comment(text string, starting, spaced bool) int {
 	case s.open != "" && c == s.open[0] && strings.HasPrefix(text, s.open):
 		return until(len(s.open), s.close, 0)
 	case starting && s.open == "/*" && c == '*' && (len(text) == 1 || strings.IndexByte(" /\r\n", text[1]) >= 0):
-		return until(0, "\n", 1) // the middle of a block comment
+		line := until(0, "\n", 1) // the middle of a block comment, or its end
+		if end := strings.Index(text[:line], "*/"); end >= 0 {
+			return end + len("*/")
+		}
+		return line
 	case starting && s.indented && (strings.HasPrefix(text, `"""`) || strings.HasPrefix(text, "'''")):
 		return until(3, text[:3], 0) // a docstring
 	}
