@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"stopgate/agent/claude/claudetest"
 	"stopgate/agent/event"
 	"stopgate/agent/home"
 	"stopgate/agent/journal"
@@ -31,6 +32,7 @@ func commands(b *bench) {
 		a.edit(s)
 		s.Say(summary)
 		m.Hook(s.StopPayload())
+		s.Call("Bash", claudetest.Fields{"command": "stopgate plan tally"})
 		m.Env = append(m.Env, "CLAUDE_CODE_SESSION_ID="+s.ID)
 		for _, line := range []string{"status", "log", "log --edits", "explain", "rules", "plan check plan.md", "plan tally", "install", "doctor"} {
 			j := b.stopgate(strings.Fields(line)...)

@@ -14,10 +14,15 @@ func events(b *bench) {
 	a := b.author()
 	for _, profile := range []string{"default", "strict"} {
 		m := harness.NewMachine(b)
+		m.Write("pkg0/file0.go", a.source())
+		m.Git("add", ".")
+		m.Git("commit", "-qm", "Start")
+		m.Write("pkg0/file0.go", a.source())
 		m.Run("install", "--profile", profile)
 		s, file := m.Session(), filepath.Join(m.Repo, "pkg0", "file0.go")
 		a.fill(s, b.scaled(1e7))
-		b.time(m, b.hook(s.Payload("SessionStart", fields{"source": "startup"}), ""))
+		start := b.hook(s.Payload("SessionStart", fields{"source": "startup"}), "")
+		b.compare(m, "SessionStart, "+profile, quickRounds, b.emptyProgram(m), func(int) job { return start }).against(eventGoal)
 		s.Prompt("Implement the following plan:\n\n" + plan)
 		a.edit(s)
 		s.Say("The first step is under way.")
@@ -34,24 +39,24 @@ func events(b *bench) {
 		for _, e := range []struct {
 			event, detail string
 			fields        fields
-			goal          float64
 		}{
-			{"SessionStart", "", fields{"source": "startup"}, eventGoal},
-			{"SessionStart", " after compaction", fields{"source": "compact"}, eventGoal},
-			{"UserPromptSubmit", "", fields{"prompt": "Go on.", "permission_mode": "plan"}, eventGoal},
-			{"PreToolUse", " of Bash", tool("Bash", fields{"command": "cd pkg0 && go test ./... 2>&1 | tail -30"}), eventGoal},
-			{"PreToolUse", " of Edit", edit, eventGoal},
-			{"PreToolUse", " of a 1 MB Write", tool("Write", fields{"file_path": file, "content": large.String()}), 0},
-			{"PostToolUse", " of Edit", edit, eventGoal},
-			{"SubagentStart", "", fields{"agent_id": "a1", "agent_type": "Explore"}, eventGoal},
-			{"SubagentStop", "", fields{"agent_id": "a1", "agent_type": "Explore"}, eventGoal},
-			{"ConfigChange", "", fields{"source": "user_settings", "file_path": filepath.Join(m.Claude, "settings.json")}, eventGoal},
-			{"StopFailure", "", fields{"error": "rate_limit"}, eventGoal},
-			{"SessionEnd", "", fields{"reason": "other"}, eventGoal},
+			{"SessionStart", " with an unfinished plan, which asks git", fields{"source": "startup"}},
+			{"SessionStart", " after compaction", fields{"source": "compact"}},
+			{"UserPromptSubmit", "", fields{"prompt": "Go on.", "permission_mode": "plan"}},
+			{"PreToolUse", " of Bash", tool("Bash", fields{"command": "cd pkg0 && go test ./... 2>&1 | tail -30"})},
+			{"PreToolUse", " of a commit, which asks git", tool("Bash", fields{"command": "git commit -am 'Bound the retries'"})},
+			{"PreToolUse", " of Edit", edit},
+			{"PreToolUse", " of a 1 MB Write", tool("Write", fields{"file_path": file, "content": large.String()})},
+			{"PostToolUse", " of Edit", edit},
+			{"SubagentStart", "", fields{"agent_id": "a1", "agent_type": "Explore"}},
+			{"SubagentStop", "", fields{"agent_id": "a1", "agent_type": "Explore"}},
+			{"ConfigChange", "", fields{"source": "user_settings", "file_path": filepath.Join(m.Claude, "settings.json")}},
+			{"StopFailure", "", fields{"error": "rate_limit"}},
+			{"SessionEnd", "", fields{"reason": "other"}},
 		} {
 			j := b.hook(s.Payload(e.event, e.fields), "")
 			j.silent = false
-			b.compare(m, e.event+e.detail+", "+profile, quickRounds, b.emptyProgram(m), func(int) job { return j }).against(e.goal)
+			b.compare(m, e.event+e.detail+", "+profile, quickRounds, b.emptyProgram(m), func(int) job { return j }).against(eventGoal)
 		}
 		if log := m.Run("log", "--json"); strings.Contains(log, `"type":"fault"`) {
 			b.Fatalf("the hook gave up on an event:\n%.2000s", log)

@@ -50,6 +50,15 @@ func stops(b *bench) {
 	}
 
 	m := harness.NewMachine(b)
+	s := m.Session()
+	b.compare(m, "Stop, with a plan unfinished", quickRounds, b.emptyProgram(m), func(round int) job {
+		s.Prompt("Implement the following plan:\n\n" + plan + fmt.Sprintf("4. Add `pkg%d/limit.go`.\n", round))
+		a.edit(s)
+		a.test(s)
+		s.Say("Done. " + summary)
+		return b.hook(s.StopPayload(), "stopgate[plan-incomplete]")
+	}).against(stopGoal)
+
 	m.Join(harness.NewServer(b))
 	b.eachStop(m, a, m.Session(), "Stop, joined")
 }
