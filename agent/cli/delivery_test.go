@@ -115,7 +115,7 @@ func TestJoinTakesTheTokenAsPeopleSaveIt(t *testing.T) {
 	l, url := newLaptop(t), revokingServer(t)
 	for _, stdin := range []string{"s3cret", "\ufeffs3cret\r\n", "\r\n  s3cret \n\n"} {
 		l.run("join "+url+" --token -", stdin, 0, "Joined "+url, "never sends a prompt", "this one, app, is reported")
-		l.run("join "+url+" --token -", stdin, 0, "again as dev@example.com")
+		l.run("join "+url, stdin, 0, "again as dev@example.com")
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,8 @@ import (
 const (
 	// maxTokenBytes is far above any token that a server makes.
 	maxTokenBytes = 4096
+	// pipeWait lets a password manager answer. With --token - there is no limit.
+	pipeWait = 2 * time.Second
 	// maxMachineName fits a table's column.
 	maxMachineName = 64
 )
@@ -51,7 +54,8 @@ func (a *app) joinCommand() *cobra.Command {
 		Use:   "join URL",
 		Short: "Connect this machine to a team server",
 		Long: whatIsSent + `
-Without --token, you sign in through a browser, on this machine or any other.
+Without --token or a token on standard input, you sign in through a browser,
+on this machine or any other.
 
 Joining the same address again replaces the token and keeps the backlog. The name,
 the CA and --only stay unless you give new ones, and --exclude adds to its list;
@@ -151,10 +155,31 @@ func (a *app) joinToken(cmd *cobra.Command, f joinFlags, options shipper.Options
 	if cmd.Flags().Changed("token") {
 		return shipToken(cmd, f.token)
 	}
+	if token := pipedToken(cmd); token != "" {
+		return shipToken(cmd, token)
+	}
 	return shipper.AwaitToken(cmd.Context(), a.home, options, func(page, code string) {
 		fmt.Fprintf(cmd.OutOrStdout(), "Open this page, on any device, and check that it shows the code %s:\n\n  %s\n\nWaiting for your answer there…\n\n",
 			plainLine(code), plainLine(page))
 	})
+}
+
+// pipedToken returns what a pipe or a file holds. It does not wait long, since a script may have left a pipe open with nothing to come.
+func pipedToken(cmd *cobra.Command) string {
+	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return ""
+	}
+	piped := make(chan string, 1)
+	go func() {
+		line, _ := readSecret(cmd) // Without a token, the browser is asked.
+		piped <- line
+	}()
+	select {
+	case line := <-piped:
+		return line
+	case <-time.After(pipeWait):
+		return ""
+	}
 }
 
 // shipToken takes the token from the flag, or with "-" from standard input.
@@ -164,9 +189,9 @@ func shipToken(cmd *cobra.Command, token string) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("read the token: %w", err)
 		}
-		token = strings.TrimPrefix(line, "\ufeff")
+		token = line
 	}
-	if token = strings.TrimSpace(token); token == "" {
+	if token = strings.TrimSpace(strings.TrimPrefix(token, "\ufeff")); token == "" {
 		return "", errors.New("no token was given; leave --token out to sign in through a browser")
 	}
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
