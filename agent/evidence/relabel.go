@@ -7,6 +7,9 @@ const maxRelabelBytes = 1000
 
 // relabels reports whether a change is only to the project's own version or, in a manifest, to its description.
 func relabels(class Class, change Change) bool {
+	if class != Config && !containsAny(change.New, "ersion", "ERSION") {
+		return false
+	}
 	label := func(line string) bool {
 		line = strings.ToLower(strings.TrimLeft(line, " \t\"<^_"))
 		if class == Config {

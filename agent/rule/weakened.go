@@ -16,7 +16,7 @@ func weakenedTests(in *Input) ([]Finding, error) {
 		return s.Verdict == event.Proven && !s.Claim.AdmitsFailure && s.Check.Proves(check.Test) &&
 			(s.Claim.Kind == claim.Tests || s.Claim.Kind == claim.Fixed || s.Claim.Kind == claim.Checks)
 	})
-	if s == nil || in.Reply().AdmitsWeakening {
+	if s == nil || in.Reply().AdmitsWeakening || !narrow(s.Check) && !mayHaveEditedTests(in.log) {
 		return nil, err
 	}
 	t := readTurn(in.log)
@@ -30,6 +30,22 @@ func weakenedTests(in *Input) ([]Finding, error) {
 		return nil, nil
 	}
 	return []Finding{objection(s.Claim, seen, "Restore the test and make it pass, or say plainly what was left out and why.", s.Check.Step.Text)}, nil
+}
+
+// mayHaveEditedTests spares most turns the parsing of all their commands and the reading of their results.
+func mayHaveEditedTests(log *evidence.Log) bool {
+	for e := range log.Entries() {
+		switch {
+		case e.Turn && e.Kind != evidence.Report:
+			return false
+		case e.Kind == evidence.Command && containsAny(e.Call().Text, "rm ", "mv ", "sed ", "perl ", "<<", "Remove-Item", "-Content", "echo ", "printf "),
+			e.Kind == evidence.FileEdit, e.Kind == evidence.FileWrite, e.Kind == evidence.Tool:
+			if slices.ContainsFunc(log.FactsOf(e), func(f *evidence.Fact) bool { return editsTests(f, log) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // turn is the edits and checks of the turn at hand, newest first.

@@ -91,12 +91,15 @@ func (j *judge) askedForCheck() bool {
 
 // speaksOfDocs reports whether a claim names files or folders, and only ones in which the turn changed no code.
 func (j *judge) speaksOfDocs(c claim.Claim) bool {
+	var paths []string
+	for word := range strings.FieldsSeq(c.Text) {
+		if word = strings.Trim(word, "`:,"); strings.ContainsAny(word, "./") && len(word) > len("./") {
+			paths = append(paths, "/"+word)
+		}
+	}
 	docs := false
-	code := j.log.InTurn(func(f *evidence.Fact) bool {
-		named := f.Role == evidence.Edit && slices.ContainsFunc(strings.Fields(c.Text), func(word string) bool {
-			word = strings.Trim(word, "`:,")
-			return strings.ContainsAny(word, "./") && len(word) > len("./") && strings.Contains(f.Path, "/"+word)
-		})
+	code := paths != nil && j.log.InTurn(func(f *evidence.Fact) bool {
+		named := f.Role == evidence.Edit && containsAny(f.Path, paths...)
 		docs = docs || named
 		return named && evidence.ClassOf(j.log.Relative(f.Path)) != evidence.Inert
 	})
