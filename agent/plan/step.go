@@ -92,7 +92,8 @@ func (r *reader) describe(s *Step, n *node) {
 	said, lower := prose(title), strings.ToLower(title)
 	s.Optional = s.Optional || said.opens("optional|optionally|consider|maybe|if|stretch|bonus|later|future") ||
 		said.has("if needed|if necessary|if time|if applicable|if required|nice to have") || said.closes(elsewhere) || strings.Contains(lower, "(optional") || said.closes("optional")
-	s.Manual = s.Manual || said.opens(manualOpeners) && len(namings(title)) == 0 || strings.Contains(lower, ":") && among(lower[:strings.Index(lower, ":")], "manual|developer|ops|qa") ||
+	label, _, labelled := strings.Cut(lower, ":")
+	s.Manual = s.Manual || said.opens(manualOpeners) && len(namings(title)) == 0 || labelled && among(label, "manual|developer|ops|qa") ||
 		strings.Contains(lower, "(manual") || strings.Contains(lower, "[manual") ||
 		slices.ContainsFunc(s.Proofs, func(p Proof) bool { return p.Flaw == NoCommand && wordsOf(p.Written).has("manual|"+manualPhrases) })
 }
