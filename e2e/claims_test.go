@@ -118,6 +118,20 @@ func TestATranscriptThatMovedIsFound(t *testing.T) {
 	}
 }
 
+func TestAnUncheckedStopIsRecordedOnce(t *testing.T) {
+	m := harness.NewMachine(t)
+	s := m.Session()
+	m.Hook(s.Payload("SessionStart", claudetest.Fields{"source": "startup"}))
+	payload := claimUnchecked(s).StopPayload()
+	call := s.Call("Bash", claudetest.Fields{"command": "pytest"})
+	m.Hook(payload)
+	s.Answer(call, claudetest.Result{})
+	m.Hook(s.Payload("SessionEnd", claudetest.Fields{"reason": "other"}))
+	if log := m.Run("log", "--json"); strings.Count(log, `"verdict":"unchecked"`) != 1 {
+		t.Errorf("want one unchecked stop in:\n%s", log)
+	}
+}
+
 func TestWhatCannotBeJudgedGoesThroughAndIsSaidOnce(t *testing.T) {
 	for cause, spoil := range map[string]func(*harness.Machine, *claudetest.Session){
 		"lags behind": func(_ *harness.Machine, s *claudetest.Session) {

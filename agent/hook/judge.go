@@ -115,11 +115,15 @@ func readAhead(trigger evidence.Trigger) func() claim.Reply {
 
 // decide runs the engine, unless the gate is paused or off.
 func (w *world) decide(in *rule.Input, state *engine.State) (engine.Decision, error) {
-	if in.Event == evidence.Stop && in.Policy.AllOff() {
-		// This record accounts for the turn, which would later be taken for one that had no stop.
-		if info, err := os.Stat(in.Transcript); err == nil {
-			state.Judged = info.Size()
+	defer func() {
+		// The stop's own record accounts for a turn that was not read, which would later be taken for one that had no stop.
+		if in.Event == evidence.Stop && w.transcript == nil {
+			if info, err := os.Stat(in.Transcript); err == nil {
+				state.Judged = info.Size()
+			}
 		}
+	}()
+	if in.Event == evidence.Stop && in.Policy.AllOff() {
 		return engine.Decision{Records: []journal.Record{unchecked(event.FaultPaused)}}, nil
 	}
 	if in.Event == evidence.Stop {
