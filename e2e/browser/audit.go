@@ -15,7 +15,8 @@ import (
 const axePath = ".tools/axe-core/lib/node_modules/axe-core/axe.min.js"
 
 // Audit checks the open page, wide in the light theme and narrow in the dark one: axe-core must find
-// nothing, and the page must not scroll sideways. If STOPGATE_SCREENSHOTS names a folder, it saves both there.
+// nothing, and the page must not scroll sideways. If STOPGATE_SCREENSHOTS names a folder, it checks
+// the other two looks as well, and saves all four there.
 func (b *Browser) Audit(name string) {
 	b.t.Helper()
 	axe, err := os.ReadFile(filepath.Join(harness.Root(), axePath))
@@ -23,10 +24,14 @@ func (b *Browser) Audit(name string) {
 		b.t.Fatalf("%v (make test installs it)", err)
 	}
 	Eval[bool](b, string(axe)+"\n;true")
-	for _, look := range []struct {
+	looks, dir := []struct {
 		width int64
 		theme string
-	}{{Narrow, "dark"}, {Wide, "light"}} {
+	}{{Narrow, "light"}, {Wide, "dark"}, {Narrow, "dark"}, {Wide, "light"}}, os.Getenv("STOPGATE_SCREENSHOTS")
+	if dir == "" {
+		looks = looks[2:]
+	}
+	for _, look := range looks {
 		b.Resize(look.width)
 		b.Theme(look.theme)
 		// Charts follow a new size on the next frame.
@@ -39,7 +44,7 @@ func (b *Browser) Audit(name string) {
 		if len(faults) > 0 {
 			b.t.Errorf("%s, %d pixels wide and %s:\n%s", name, look.width, look.theme, strings.Join(faults, "\n"))
 		}
-		if dir := os.Getenv("STOPGATE_SCREENSHOTS"); dir != "" {
+		if dir != "" {
 			b.Screenshot(filepath.Join(dir, fmt.Sprintf("%s-%d-%s.png", name, look.width, look.theme)))
 		}
 	}
