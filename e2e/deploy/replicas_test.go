@@ -99,7 +99,8 @@ func (c *cluster) crawl(t *testing.T) (paths []string) {
 	const perRoute = 3
 	routes, visits := c.servers[0].Routes, map[string]int{}
 	must(t, chi.Walk(routes, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		if method == http.MethodGet {
+		// The agent's binaries are part of the program, and no page links to them.
+		if method == http.MethodGet && !strings.HasPrefix(route, event.AgentPath) {
 			if visits[route] = 0; !strings.ContainsAny(route, "{*") {
 				paths, visits[route] = append(paths, route), 1
 			}
