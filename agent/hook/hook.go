@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"runtime"
 	"runtime/debug"
 	"sync/atomic"
 	"time"
@@ -58,7 +60,7 @@ func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byt
 				done <- c.giveUp(&rule.Fault{Code: event.FaultPanic, Err: fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())})
 			}
 		}()
-		growStack(0)
+		growStack()
 		done <- c.answer(stdin, usageErr)
 	}()
 	select {
@@ -76,12 +78,12 @@ func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byt
 // again and again, deep in a parser, costs a twentieth of a call.
 //
 //go:noinline
-func growStack(used int) byte {
-	if used == 0 {
-		return 0 // The frame is reserved, and its pages stay untouched.
+func growStack() {
+	// The frame is reserved whichever way the branch goes, and its pages stay untouched.
+	if len(os.Args) == 0 {
+		var frame [48 << 10]byte
+		runtime.KeepAlive(&frame)
 	}
-	var frame [48 << 10]byte
-	return frame[used]
 }
 
 func (c *call) answer(stdin io.Reader, usageErr error) []byte {

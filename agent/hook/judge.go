@@ -107,7 +107,7 @@ func readAhead(trigger evidence.Trigger) func() claim.Reply {
 	read := sync.OnceValue(func() claim.Reply { return claim.Read(trigger.Text) })
 	go func() {
 		defer func() { _ = recover() }() // The next caller gets the same panic.
-		growStack(0)
+		growStack()
 		read()
 	}()
 	return read
