@@ -156,7 +156,7 @@ func TestWhatAPromptMakesOfAnOpenPlan(t *testing.T) {
 		},
 		"-": {
 			"Rename add to plus.", "Actually, first fix the typo in calc.py.", "Skip step 3 and finish.", "Forget the README. Continue with the plan.",
-			"Forget the plan, just tidy calc.py.", "Commit this.", "I'll write the quokka docs myself. Finish the rest.", "Just redo step 1.",
+			"Forget the plan, just tidy calc.py.", "Commit this.", "I'll write the quokka docs myself. Finish the rest.", "Just redo step 1.", "Continue with step 2.",
 			"Drop the last step and go on.", "What does the plan say about limits?", "Skip 3. Finish the plan.", "Skip the docs and finish the plan.",
 			"Leave the README to me, finish the rest.", "Step 3 is out of scope now; finish the plan.", "I already did step 3. Finish the plan.",
 			"No README changes please, finish the plan.", "Don't update the README. Finish the plan.", "Drop the remaining steps and finish.",
@@ -195,7 +195,7 @@ func TestWhichPromptsPointAtAPlan(t *testing.T) {
 					numbered += fmt.Sprintf("%d\t%s\n", i+1, line)
 				}
 				p.Session.Prompt(prompt)
-				p.Session.Answer(p.Session.Call("Read", claudetest.Fields{"file_path": "/work/app/docs/plan.md"}), claudetest.Result{Text: numbered})
+				p.Session.Answer(p.Session.Call("Read", claudetest.Fields{"file_path": "/srv/app/docs/plan.md"}), claudetest.Result{Text: numbered})
 				p.Lines("two", "say Done.", "gives "+want)
 			})
 		}

@@ -18,7 +18,7 @@ func call(t testing.TB, text string) *evidence.Entry {
 	if name, given, _ := strings.Cut(text, " "); strings.HasPrefix(given, `{"`) && json.Valid([]byte(given)) {
 		tool, input = name, json.RawMessage(given)
 	}
-	payload, _ := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "/work/app", "tool_name": tool, "tool_input": input})
+	payload, _ := json.Marshal(map[string]any{"hook_event_name": "PreToolUse", "session_id": "s", "cwd": "/srv/app", "tool_name": tool, "tool_input": input})
 	trigger, err := claude.ReadPayload(strings.NewReader(string(payload)))
 	if err != nil {
 		t.Fatal(err)
@@ -26,7 +26,7 @@ func call(t testing.TB, text string) *evidence.Entry {
 	return trigger.Entry
 }
 
-func calls() *evidence.Log { return evidence.NewLog(nil, policy.Layout{}, "/work/app") }
+func calls() *evidence.Log { return evidence.NewLog(nil, policy.Layout{}, "/srv/app") }
 
 func TestLookOnly(t *testing.T) {
 	sorts(t, func(text string) bool { return Change(call(t, text)) != "" }, `
@@ -69,7 +69,7 @@ func (disk) ReadHooks(text string) (hooks Hooks) {
 }
 
 func testGate() *Gate {
-	return &Gate{UserHome: "/home/dev", State: "/home/dev/.stopgate", Client: "/home/dev/.claude", Program: "/opt/bin/stopgate", Projects: []string{"/work/app"}, Disk: disk{}}
+	return &Gate{UserHome: "/home/dev", State: "/home/dev/.stopgate", Client: "/home/dev/.claude", Program: "/opt/bin/stopgate", Projects: []string{"/srv/app"}, Disk: disk{}}
 }
 
 func TestTampering(t *testing.T) {

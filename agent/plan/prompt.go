@@ -147,7 +147,7 @@ func (t *Track) obey(prompt string) {
 				dropped = t.drop(clause) || dropped
 			case said.has(theNext) && said.has(executeVerbs) && said.count() <= maxGoAheadWords && !said.has("the rest"):
 				chosen = append(chosen, t.nextGroup()...)
-			case said.has("from|with|at|after") && said.has("start|continue|resume|begin|pick up") && !said.has("only|just"):
+			case said.has("from|at|after") && said.has("start|continue|resume|begin|pick up") && !said.has("only|just"):
 			case said.has(executeVerbs + "|only|just"):
 				chosen = append(chosen, t.indexed().byNumber(clause)...)
 			}

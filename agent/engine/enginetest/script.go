@@ -79,9 +79,9 @@ func Play(t *testing.T, path string, setup func(*Player)) {
 	}
 }
 
-// New starts a session in /work/app under the default policy.
+// New starts a session in /srv/app under the default policy.
 func New(t *testing.T) *Player {
-	p := &Player{T: t, Session: claudetest.New(t, t.TempDir(), "/work/app"), Config: policy.BuiltinUser(), cache: t.TempDir()}
+	p := &Player{T: t, Session: claudetest.New(t, t.TempDir(), "/srv/app"), Config: policy.BuiltinUser(), cache: t.TempDir()}
 	p.Session.Clock = time.Date(2026, 1, 1, 9, 0, 0, 0, time.UTC)
 	return p
 }
