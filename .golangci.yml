@@ -47,6 +47,9 @@ linters:
       # Tests make world-readable files, fake credentials and seeded random numbers on purpose.
       - path: _test\.go$
         linters: [gosec]
+      # gosec's taint analysis reports a line in some runs and not in others.
+      - text: is unused for linter "gosec"
+        linters: [nolintlint]
 
 formatters:
   enable:
