@@ -47,9 +47,9 @@ func (w *writer) saveEvents(ctx context.Context, fresh []*Event) error {
 		case e.Type == event.TypeResult:
 			result, blocks, results[e.Key] = e.Result, append(blocks, e.StopKey), true
 		case e.Type == event.TypePlan:
-			w.savePlan(&row.origin, e.Plan)
+			w.addPlan(&row.origin, e.Plan)
 		case e.Type == event.TypeHandoff:
-			w.saveHandoff(&row.origin, e.Handoff)
+			w.addHandoff(&row.origin, e.Handoff)
 		case e.Type == event.TypeStop && e.Action == event.Blocked:
 			blocks = append(blocks, e.Key)
 		}

@@ -2,11 +2,13 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"stopgate/agent/event"
@@ -66,29 +68,57 @@ type writer struct {
 	projects, models, rules names
 	sessions                map[string]int64
 	sums                    sums
-	// last holds the statements whose results nothing waits for.
-	last pgx.Batch
+	// plans, handoffs and raised are the rows of [savePlans], [saveHandoffs] and [raiseRequests].
+	plans, handoffs, raised columns
+}
+
+// columns holds the rows of a statement that takes one array a column, so that it is planned once for them all.
+type columns [][]any
+
+func (c *columns) add(row ...any) {
+	if *c == nil {
+		*c = make(columns, len(row))
+	}
+	for i, value := range row {
+		(*c)[i] = append((*c)[i], value)
+	}
+}
+
+func (c *columns) queue(batch *pgx.Batch, statement string) {
+	if *c != nil {
+		batch.Queue(statement, anys(*c)...)
+	}
 }
 
 // Ingest stores a batch and adds it to the rollups, all or nothing. An event
 // that is already stored changes nothing, except that a request's counts can grow.
 // It fails with [ErrForeignMachine] if the machine is another person's.
 func (s *Store) Ingest(ctx context.Context, batch *Batch) error {
-	err := s.Write(ctx, func(tx pgx.Tx) error {
-		return (&writer{Batch: batch, tx: tx, sums: sums{}}).write(ctx)
-	})
+	// Duplicates are looked for while the batch before is being written. If an event is stored in between, a primary
+	// key says so, and the writer looks for itself. It cannot be deleted in between as well, because of [RetentionGrace].
+	fresh, again, err := sift(ctx, s, batch.Events)
+	write := func(tx pgx.Tx) error { return (&writer{Batch: batch, tx: tx, sums: sums{}}).write(ctx, fresh, again) }
+	if err == nil {
+		err = s.Write(ctx, write)
+	}
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == uniqueViolation {
+		err = s.Write(ctx, func(tx pgx.Tx) (err error) {
+			if fresh, again, err = sift(ctx, tx, batch.Events); err != nil {
+				return err
+			}
+			return write(tx)
+		})
+	}
 	if err != nil {
 		return fmt.Errorf("store a batch: %w", err)
 	}
 	return nil
 }
 
-func (w *writer) write(ctx context.Context) error {
+const uniqueViolation = "23505"
+
+func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
 	if err := w.saveMachine(ctx); err != nil {
-		return err
-	}
-	fresh, again, err := w.sift(ctx)
-	if err != nil {
 		return err
 	}
 	if err := w.resolveNames(ctx, fresh, again); err != nil {
@@ -109,8 +139,12 @@ func (w *writer) write(ctx context.Context) error {
 	if err := w.totalCost(ctx); err != nil {
 		return err
 	}
-	w.sums.queue(&w.last)
-	if err := w.tx.SendBatch(ctx, &w.last).Close(); err != nil {
+	var last pgx.Batch
+	w.plans.queue(&last, savePlans)
+	w.handoffs.queue(&last, saveHandoffs)
+	w.raised.queue(&last, raiseRequests)
+	w.sums.queue(&last)
+	if err := w.tx.SendBatch(ctx, &last).Close(); err != nil {
 		return fmt.Errorf("add to the rollups: %w", err)
 	}
 	return nil
@@ -121,17 +155,17 @@ func (w *writer) write(ctx context.Context) error {
 func anyID(parameter int) string { return fmt.Sprintf("ANY((SELECT $%d::uuid[])::uuid[])", parameter) }
 
 // sift returns the events that were never seen, and the later sightings of requests.
-func (w *writer) sift(ctx context.Context) (fresh, again []*Event, err error) {
+func sift(ctx context.Context, db querier, batch []Event) (fresh, again []*Event, err error) {
 	var all, events, requests pgtype.FlatArray[ID] // pgx encodes a plain slice by reflection.
-	for i := range w.Events {
-		e := &w.Events[i]
+	for i := range batch {
+		e := &batch[i]
 		if all = append(all, e.Key); e.Type == event.TypeRequest {
 			requests = append(requests, e.Key)
 		} else {
 			events = append(events, e.Key)
 		}
 	}
-	rows, _ := w.tx.Query(ctx, `
+	rows, _ := db.Query(ctx, `
 		SELECT id FROM events WHERE id = `+anyID(1)+` UNION ALL
 		SELECT id FROM requests WHERE id = `+anyID(2)+` UNION ALL
 		SELECT id FROM forgotten WHERE EXISTS (SELECT FROM forgotten) AND id = `+anyID(3), events, requests, all)
@@ -140,8 +174,8 @@ func (w *writer) sift(ctx context.Context) (fresh, again []*Event, err error) {
 	if _, err := pgx.ForEachRow(rows, []any{&id}, func() error { seen[id] = true; return nil }); err != nil {
 		return nil, nil, fmt.Errorf("look for duplicates: %w", err)
 	}
-	for i := range w.Events {
-		if e := &w.Events[i]; !seen[e.Key] {
+	for i := range batch {
+		if e := &batch[i]; !seen[e.Key] {
 			seen[e.Key], fresh = true, append(fresh, e)
 		} else if e.Type == event.TypeRequest {
 			again = append(again, e)

@@ -3,8 +3,11 @@ package store_test
 import (
 	"fmt"
 	"net/http"
+	"sync"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"stopgate/agent/event"
 	"stopgate/agent/policy"
@@ -29,6 +32,30 @@ func TestSendingAgainChangesNothing(t *testing.T) {
 	}
 	storetest.Expect(t, a.DB, `SELECT stops, blocked, findings FROM stops_team`, "(1,1,1)")
 	storetest.Expect(t, a.DB, `SELECT requests, input FROM tokens_team`, "(1,5)")
+	storetest.CheckRollups(t, a.DB)
+}
+
+func TestEventsStoredAfterTheLookForDuplicatesCountOnce(t *testing.T) {
+	url := storetest.URL(t)
+	a := apptest.StartOn(t, url)
+	c, block := a.Token("dev@example.com", auth.Ship), apptest.Block()
+	var uploads sync.WaitGroup
+	// Both batches have looked, and found nothing, by the time that they wait for the lock.
+	err := storetest.Open(t, url).Write(t.Context(), func(tx pgx.Tx) (err error) {
+		for _, tokens := range []event.Tokens{{Input: 5}, {Output: 7}} {
+			uploads.Go(func() { c.Ship(block, apptest.Request("m", tokens), apptest.Stop()) })
+		}
+		for waiting := 0; waiting < 2 && err == nil; time.Sleep(10 * time.Millisecond) {
+			err = tx.QueryRow(t.Context(), `SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted
+				AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&waiting)
+		}
+		return err
+	})
+	if uploads.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	storetest.Expect(t, a.DB, `SELECT stops, blocked FROM stops_team`, "(3,1)")
+	storetest.Expect(t, a.DB, `SELECT requests, input, output FROM tokens_team`, "(1,5,7)")
 	storetest.CheckRollups(t, a.DB)
 }
 
@@ -106,13 +133,17 @@ func TestAMachineBelongsToOneUser(t *testing.T) {
 }
 
 func TestPlansKeepTheLatestTallyAndHandoffsMerge(t *testing.T) {
-	a, c := start(t)
 	newer, older := apptest.Event(event.TypePlan), apptest.Event(event.TypePlan)
 	newer.Plan, older.Plan, older.Time = &event.Plan{ID: "p", Steps: 3, Proved: 3}, &event.Plan{ID: "p", Steps: 3, Open: 3}, apptest.Now.Add(-time.Minute)
 	first, second := apptest.Event(event.TypeHandoff), apptest.Event(event.TypeHandoff)
 	first.Handoff, second.Handoff = &event.Handoff{To: "next", Context: 900}, &event.Handoff{To: "next", Context: 900, Fresh: 100}
-	c.Ship(newer, older, first, second)
-	storetest.Expect(t, a.DB, `SELECT name, proved, open, to_session, context, fresh FROM plans, handoffs`, "(p,3,0,next,900,100)")
+	for _, batches := range [][][]event.Event{{{newer, older, first, second}}, {{newer, second}, {older, first}}, {{older, first}, {newer, second}}} {
+		a, c := start(t)
+		for _, batch := range batches {
+			c.Ship(batch...)
+		}
+		storetest.Expect(t, a.DB, `SELECT name, proved, open, to_session, context, fresh FROM plans, handoffs`, "(p,3,0,next,900,100)")
+	}
 }
 
 func TestNamesPastTheLimitFoldAndAreKept(t *testing.T) {

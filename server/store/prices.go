@@ -20,11 +20,7 @@ func (s *Store) PriceOverrides(ctx context.Context) (map[string]price.Model, err
 	return priceOverrides(ctx, s)
 }
 
-// priceOverrides reads from the pool or within a transaction.
-func priceOverrides(ctx context.Context, db interface {
-	QueryRow(context.Context, string, ...any) pgx.Row
-},
-) (map[string]price.Model, error) {
+func priceOverrides(ctx context.Context, db querier) (map[string]price.Model, error) {
 	var overrides map[string]price.Model
 	if err := db.QueryRow(ctx, `SELECT jsonb_object_agg(model, prices) FROM price_overrides`).Scan(&overrides); err != nil {
 		return nil, fmt.Errorf("read the team's prices: %w", err)

@@ -101,9 +101,14 @@ func (w *writer) raise(stored []requestRow, byID map[ID]*requestRow) {
 		w.sums.countRequest(r, 1)
 		w.sums.totalTokens(r, &before, w.Received)
 		t := r.tokens
-		w.last.Queue(`
-			UPDATE requests SET rule_id = $2, fast = $3, us = $4,
-				input = $5, output = $6, cache_read = $7, cache_write_5m = $8, cache_write_1h = $9
-			WHERE id = $1`, r.id, r.rule, r.fast, r.us, t.Input, t.Output, t.CacheRead, t.CacheWrite5m, t.CacheWrite1h)
+		w.raised.add(r.id, r.rule, r.fast, r.us, t.Input, t.Output, t.CacheRead, t.CacheWrite5m, t.CacheWrite1h)
 	}
 }
+
+// raiseRequests ends with the condition of [anyID], which holds it to the index.
+var raiseRequests = `
+	UPDATE requests r SET rule_id = u.rule_id, fast = u.fast, us = u.us, input = u.input, output = u.output,
+		cache_read = u.cache_read, cache_write_5m = u.cache_write_5m, cache_write_1h = u.cache_write_1h
+	FROM unnest($1::uuid[], $2::int[], $3::bool[], $4::bool[], $5::bigint[], $6::bigint[], $7::bigint[], $8::bigint[], $9::bigint[])
+		u (id, rule_id, fast, us, input, output, cache_read, cache_write_5m, cache_write_1h)
+	WHERE r.id = u.id AND r.id = ` + anyID(1)

@@ -76,23 +76,33 @@ func (w *writer) saveSessions(ctx context.Context, fresh []*Event) error {
 	return nil
 }
 
-// savePlan replaces a plan's tally, unless a later one is already stored.
-func (w *writer) savePlan(o *origin, p *event.Plan) {
-	w.last.Queue(`
-		INSERT INTO plans AS p (person_id, name, time, session_id, project_id, model_id, steps, proved, open, dropped, manual)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-		ON CONFLICT (person_id, name) DO UPDATE SET time = $3, session_id = $4, project_id = $5, model_id = $6,
-			steps = $7, proved = $8, open = $9, dropped = $10, manual = $11
-		WHERE p.time <= $3`,
-		o.person, p.ID, o.time, o.session, o.project, o.model, p.Steps, p.Proved, p.Open, p.Dropped, p.Manual)
+// savePlans replaces each plan's tally, unless a later one is stored or is in the batch.
+const savePlans = `
+	INSERT INTO plans AS p (person_id, name, time, session_id, project_id, model_id, steps, proved, open, dropped, manual)
+	SELECT DISTINCT ON (name) person_id, name, time, session_id, project_id, model_id, steps, proved, open, dropped, manual
+	FROM unnest($1::int[], $2::text[], $3::timestamptz[], $4::bigint[], $5::int[], $6::int[], $7::int[], $8::int[], $9::int[], $10::int[], $11::int[])
+		WITH ORDINALITY u (person_id, name, time, session_id, project_id, model_id, steps, proved, open, dropped, manual, place)
+	ORDER BY name, time DESC, place DESC
+	ON CONFLICT (person_id, name) DO UPDATE SET
+		time = excluded.time, session_id = excluded.session_id, project_id = excluded.project_id, model_id = excluded.model_id,
+		steps = excluded.steps, proved = excluded.proved, open = excluded.open, dropped = excluded.dropped, manual = excluded.manual
+	WHERE p.time <= excluded.time`
+
+func (w *writer) addPlan(o *origin, p *event.Plan) {
+	w.plans.add(o.person, p.ID, o.time, o.session, o.project, o.model, p.Steps, p.Proved, p.Open, p.Dropped, p.Manual)
 }
 
-// saveHandoff keeps one row for a pair of sessions, whose sizes may be reported at different times.
-func (w *writer) saveHandoff(o *origin, h *event.Handoff) {
-	w.last.Queue(`
-		INSERT INTO handoffs AS h (person_id, to_session, time, session_id, project_id, model_id, context, fresh)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-		ON CONFLICT (person_id, session_id, to_session) DO UPDATE SET
-			time = least(h.time, $3), context = greatest(h.context, $7), fresh = greatest(h.fresh, $8)`,
-		o.person, h.To, o.time, o.session, o.project, o.model, h.Context, h.Fresh)
+// saveHandoffs keeps one row for a pair of sessions, whose sizes may be reported at different times.
+const saveHandoffs = `
+	INSERT INTO handoffs AS h (person_id, to_session, time, session_id, project_id, model_id, context, fresh)
+	SELECT person_id, to_session, min(time), session_id,
+		(array_agg(project_id ORDER BY place))[1], (array_agg(model_id ORDER BY place))[1], max(context), max(fresh)
+	FROM unnest($1::int[], $2::text[], $3::timestamptz[], $4::bigint[], $5::int[], $6::int[], $7::bigint[], $8::bigint[])
+		WITH ORDINALITY u (person_id, to_session, time, session_id, project_id, model_id, context, fresh, place)
+	GROUP BY person_id, session_id, to_session
+	ON CONFLICT (person_id, session_id, to_session) DO UPDATE SET
+		time = least(h.time, excluded.time), context = greatest(h.context, excluded.context), fresh = greatest(h.fresh, excluded.fresh)`
+
+func (w *writer) addHandoff(o *origin, h *event.Handoff) {
+	w.handoffs.add(o.person, h.To, o.time, o.session, o.project, o.model, h.Context, h.Fresh)
 }

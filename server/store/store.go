@@ -31,6 +31,12 @@ type Store struct {
 	writers chan struct{}
 }
 
+// querier is the pool or a transaction.
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
 // Open connects to a database and brings its schema up to date.
 func Open(ctx context.Context, url string) (*Store, error) {
 	s, err := connect(ctx, url)
