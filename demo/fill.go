@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"stopgate/server/auth"
 	"stopgate/server/report"
 	"stopgate/server/store"
@@ -23,8 +25,8 @@ type Filled struct {
 	Events int
 }
 
-// Fill makes a team on the server at a URL, and sends it their history. Only people, tokens, prices and reviews go straight to its database.
-func (s Scale) Fill(ctx context.Context, people *auth.Service, url string, now time.Time) (f Filled, err error) {
+// Join makes a team on the server at a URL, with no history. People, tokens and prices go straight to its database.
+func (s Scale) Join(ctx context.Context, people *auth.Service, url string) (f Filled, err error) {
 	if s.People < 1 || s.Projects < 1 || s.Days < 1 || s.Events < 1 {
 		return f, errors.New("people, projects, days and events must each be at least 1")
 	}
@@ -52,11 +54,26 @@ func (s Scale) Fill(ctx context.Context, people *auth.Service, url string, now t
 	if _, err := people.DB.Exec(ctx, `UPDATE team SET set_up = true`); err != nil {
 		return f, fmt.Errorf("skip the first-run page: %w", err)
 	}
+	return f, nil
+}
+
+// Fill is [Scale.Join], and then sends the team's history and reviews some of it.
+func (s Scale) Fill(ctx context.Context, people *auth.Service, url string, now time.Time) (Filled, error) {
+	f, err := s.Join(ctx, people, url)
+	if err != nil {
+		return f, err
+	}
+	uploads, sending := errgroup.WithContext(ctx)
+	uploads.SetLimit(ParallelUploads)
 	for p, events := range s.History(f.Team, now) {
-		if err := f.Send(ctx, p, events); err != nil {
-			return f, err
+		if sending.Err() != nil {
+			break
 		}
+		uploads.Go(func() error { return f.Send(sending, p, events) })
 		f.Events += len(events)
+	}
+	if err := uploads.Wait(); err != nil {
+		return f, err
 	}
 	return f, review(ctx, people.DB, f.Lead, now)
 }

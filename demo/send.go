@@ -14,10 +14,14 @@ import (
 	"stopgate/agent/event"
 )
 
-// daysPerUpload keeps a long history to few requests, and still stores it roughly in order of time.
-const daysPerUpload = 7
+const (
+	// daysPerUpload keeps a long history to few requests, and still stores it roughly in order of time.
+	daysPerUpload = 28
+	// ParallelUploads keeps a server busy: one being stored, one being decoded, and two on their way.
+	ParallelUploads = 4
+)
 
-// History yields the team's events up to now, a person's week at a time, oldest first.
+// History yields the team's events up to now, four weeks of one person at a time, oldest first.
 func (s Scale) History(team []*Person, now time.Time) iter.Seq2[*Person, []event.Event] {
 	first := now.UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-s.Days)
 	return func(yield func(*Person, []event.Event) bool) {
@@ -45,27 +49,46 @@ type Sender struct {
 // Send uploads a person's events, and fails unless the server accepts them all.
 func (s Sender) Send(ctx context.Context, p *Person, events []event.Event) error {
 	for part := range slices.Chunk(events, event.MaxBatchEvents) {
-		if err := s.upload(ctx, p, part); err != nil {
+		upload, err := Encode(p, part)
+		if err == nil {
+			err = s.Post(ctx, upload)
+		}
+		if err != nil {
 			return fmt.Errorf("send the events of %s: %w", p.Email, err)
 		}
 	}
 	return nil
 }
 
-func (s Sender) upload(ctx context.Context, p *Person, events []event.Event) error {
+// Upload is one batch, ready to be sent.
+type Upload struct {
+	Email  string
+	Events int
+	Body   []byte
+	// Gzipped says that Body is compressed.
+	Gzipped bool
+}
+
+// Encode makes a batch of at most [event.MaxBatchEvents] events.
+func Encode(p *Person, events []event.Event) (Upload, error) {
 	body, err := json.Marshal(struct {
 		event.Batch
 		Events []event.Event `json:"events"`
 	}{event.Batch{ID: events[0].ID, Machine: p.Machine}, events})
+	return Upload{Email: p.Email, Events: len(events), Body: body}, err
+}
+
+// Post sends a batch, and fails unless the server accepts all of it.
+func (s Sender) Post(ctx context.Context, u Upload) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.URL+event.EventsPath, bytes.NewReader(u.Body))
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.URL+event.EventsPath, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+s.Tokens[p.Email])
+	request.Header.Set("Authorization", "Bearer "+s.Tokens[u.Email])
 	request.Header.Set("Content-Type", "application/json")
+	if u.Gzipped {
+		request.Header.Set("Content-Encoding", "gzip")
+	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err
@@ -76,7 +99,7 @@ func (s Sender) upload(ctx context.Context, p *Person, events []event.Event) err
 		return err
 	}
 	var ack event.Ack
-	if json.Unmarshal(answer, &ack) != nil || ack.Accepted != len(events) {
+	if json.Unmarshal(answer, &ack) != nil || ack.Accepted != u.Events {
 		return fmt.Errorf("%s: %.500s", response.Status, answer)
 	}
 	return nil

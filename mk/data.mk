@@ -1,17 +1,12 @@
-.PHONY: formats bench-ingest fuzz-ingest
+.PHONY: formats fuzz-ingest
 
 SAMPLE ?= 1
 FUZZTIME ?= 1m
-EVENTS ?= 5000000
 
 formats: ## Write testdata/formats/SAMPLE from this version, and check every sample
 	@scripts/need.sh postgres git ps
 	go test -tags formats -count=1 ./e2e/formats -run WriteASample -sample $(SAMPLE)
 	go test -count=1 ./e2e/formats
-
-bench-ingest: ## Compare ingest over HTTP with plain COPY, on EVENTS events
-	@scripts/need.sh postgres ps
-	go test -run '^$$' -bench Ingest -benchtime 1x -timeout 30m ./e2e/load -events $(EVENTS)
 
 fuzz-ingest: ## Fuzz the decoding of batches for FUZZTIME a target
 	@scripts/need.sh postgres

@@ -13,6 +13,7 @@ type settings struct {
 	scale       float64
 	seed        uint64
 	transcripts string
+	data        string
 }
 
 // scaled returns the size of a large input.

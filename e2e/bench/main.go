@@ -21,6 +21,7 @@ type suite struct {
 
 var suites = []suite{
 	{"stop", stops}, {"tree", workTrees}, {"events", events}, {"history", histories}, {"commands", commands},
+	{"ingest", ingests}, {"pages", pages},
 }
 
 func main() { os.Exit(run()) }
@@ -37,6 +38,7 @@ func run() int {
 	flag.Float64Var(&s.scale, "scale", 1, "multiplies the large inputs")
 	flag.Uint64Var(&s.seed, "seed", 1, "chooses the generated data")
 	flag.StringVar(&s.transcripts, "transcripts", "", "a `folder` of real transcripts to time as well; it is only read")
+	flag.StringVar(&s.data, "data", "", "a `folder` that keeps the large history of the pages suite, so that it is loaded only once")
 	flag.Parse()
 	chosen := strings.Split(*only, ",")
 	if i := slices.IndexFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }); i >= 0 {

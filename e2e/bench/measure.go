@@ -108,14 +108,26 @@ type row struct {
 	memory string
 }
 
+func (r row) ratio() float64 { return float64(r.took) / float64(r.other) }
+
 func (r row) print() {
-	ratio, goal := float64(r.took)/float64(r.other), ""
 	if r.goal > 0 {
-		if goal = fmt.Sprintf("%.2g", r.goal); ratio > r.goal {
-			goal += " **missed**"
-		}
+		r.write(fmt.Sprintf("%.2g", r.goal), r.ratio() > r.goal)
+	} else {
+		r.write("", false)
 	}
-	fmt.Printf("| %s | %s | %s, %s | %.2f | %s | %s |\n", r.work, millis(r.took), r.beside, millis(r.other), ratio, goal, r.memory)
+}
+
+// within prints a row whose goal is a time.
+func (r row) within(goal time.Duration) {
+	r.write(fmt.Sprintf("%d ms", goal.Milliseconds()), r.took > goal)
+}
+
+func (r row) write(goal string, missed bool) {
+	if missed {
+		goal += " **missed**"
+	}
+	fmt.Printf("| %s | %s | %s, %s | %.2f | %s | %s |\n", r.work, millis(r.took), r.beside, millis(r.other), r.ratio(), goal, r.memory)
 }
 
 func millis(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }

@@ -36,6 +36,12 @@ type Server struct {
 // NewServer starts a server with any further flags for serve, and waits until it is ready.
 func NewServer(t testing.TB, flags ...string) *Server {
 	t.Helper()
+	return NewServerIn(t, filepath.Join(scratch(t), "data"), flags...)
+}
+
+// NewServerIn is [NewServer] on a data directory that outlives the test.
+func NewServerIn(t testing.TB, dataDir string, flags ...string) *Server {
+	t.Helper()
 	Program(t, "stopgate-server") // before the port is chosen, which another process could take meanwhile
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	must(t, err)
@@ -44,7 +50,7 @@ func NewServer(t testing.TB, flags ...string) *Server {
 	jar, err := cookiejar.New(nil)
 	must(t, err)
 	s := &Server{
-		URL: "http://" + address, DataDir: filepath.Join(scratch(t), "data"),
+		URL: "http://" + address, DataDir: dataDir,
 		t: t, flags: append([]string{"--listen", address}, flags...),
 		client: &http.Client{Jar: jar, Timeout: patience, Transport: &http.Transport{DisableKeepAlives: true}},
 	}
@@ -194,6 +200,9 @@ func (s *Server) Page(path string) string {
 	must(s.t, err)
 	return body
 }
+
+// Try returns the body at a path, read with a token or else as [Server.Page] does. Any status but 200 is an error.
+func (s *Server) Try(path, token string) (string, error) { return s.fetch(path, token, "") }
 
 // fetch gets a path, or posts an encoded form to it. It takes any status but 200 for an error.
 func (s *Server) fetch(path, token, form string) (string, error) {

@@ -1,4 +1,4 @@
-// Package load holds the built server to its memory, and measures how fast it takes events in.
+// Package load holds the built server to its memory and its other limits.
 package load
 
 import (
