@@ -30,9 +30,12 @@ CREATE TABLE plans (
     open integer NOT NULL,
     dropped integer NOT NULL,
     manual integer NOT NULL,
+    -- The rules that fired in its session, so that a year is filtered with no join.
+    rule_ids integer[] NOT NULL DEFAULT '{}',
     PRIMARY KEY (person_id, name)
 );
 CREATE INDEX plans_by_time ON plans (time);
+CREATE INDEX plans_by_session ON plans (session_id);
 
 -- A plan's move from one session to the same person's session called to_session.
 CREATE TABLE handoffs (
@@ -44,6 +47,8 @@ CREATE TABLE handoffs (
     model_id integer NOT NULL,
     context bigint NOT NULL,
     fresh bigint NOT NULL,
+    -- As in plans.
+    rule_ids integer[] NOT NULL DEFAULT '{}',
     PRIMARY KEY (person_id, session_id, to_session)
 );
 CREATE INDEX handoffs_by_time ON handoffs (time);

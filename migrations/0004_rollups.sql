@@ -59,7 +59,7 @@ CREATE TABLE findings_team (LIKE findings_quarter INCLUDING ALL) WITH (fillfacto
 CREATE TABLE findings_monthly (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE findings_total (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
 
--- Tokens by all that decides their price, and by the rule whose block they answer (0 for none).
+-- Tokens by all that decides their price.
 CREATE TABLE tokens_quarter (
     bucket timestamptz NOT NULL,
     person_id integer NOT NULL,
@@ -68,26 +68,38 @@ CREATE TABLE tokens_quarter (
     above integer NOT NULL,
     fast boolean NOT NULL,
     us boolean NOT NULL,
-    rule_id integer NOT NULL,
     requests bigint NOT NULL,
     input bigint NOT NULL,
     output bigint NOT NULL,
     cache_read bigint NOT NULL,
     cache_write_5m bigint NOT NULL,
     cache_write_1h bigint NOT NULL,
-    PRIMARY KEY (bucket, person_id, project_id, model_id, above, fast, us, rule_id)
+    PRIMARY KEY (bucket, person_id, project_id, model_id, above, fast, us)
 ) WITH (fillfactor = 85);
 CREATE TABLE tokens_daily (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE tokens_team (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE tokens_monthly (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE tokens_total (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
 
+-- The same sums over the requests that answer a rule's block. Kept apart, they do not multiply the rows of every other total.
+CREATE TABLE answers_quarter (
+    LIKE tokens_quarter,
+    rule_id integer NOT NULL,
+    PRIMARY KEY (bucket, person_id, project_id, model_id, above, fast, us, rule_id)
+) WITH (fillfactor = 85);
+CREATE TABLE answers_daily (LIKE answers_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE answers_team (LIKE answers_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE answers_monthly (LIKE answers_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE answers_total (LIKE answers_quarter INCLUDING ALL) WITH (fillfactor = 85);
+
 CREATE INDEX stops_by_person ON stops_daily (person_id, bucket);
 CREATE INDEX findings_by_person ON findings_daily (person_id, bucket);
 CREATE INDEX tokens_by_person ON tokens_daily (person_id, bucket);
+CREATE INDEX answers_by_person ON answers_daily (person_id, bucket);
 CREATE INDEX stops_by_project ON stops_team (project_id, bucket);
 CREATE INDEX findings_by_project ON findings_team (project_id, bucket);
 CREATE INDEX tokens_by_project ON tokens_team (project_id, bucket);
+CREATE INDEX answers_by_project ON answers_team (project_id, bucket);
 
 CREATE TABLE session_tokens (
     session_id bigint NOT NULL,

@@ -4,14 +4,17 @@
 CREATE TABLE stops_clock (LIKE stops_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE findings_clock (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE tokens_clock (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE answers_clock (LIKE answers_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE stops_people (LIKE stops_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE findings_people (LIKE findings_quarter INCLUDING ALL) WITH (fillfactor = 85);
 CREATE TABLE tokens_people (LIKE tokens_quarter INCLUDING ALL) WITH (fillfactor = 85);
+CREATE TABLE answers_people (LIKE answers_quarter INCLUDING ALL) WITH (fillfactor = 85);
 
 -- One project by person, and whether a person has worked on it.
 CREATE INDEX stops_by_project_and_person ON stops_daily (project_id, person_id, bucket);
 CREATE INDEX findings_by_project_and_person ON findings_daily (project_id, person_id, bucket);
 CREATE INDEX tokens_by_project_and_person ON tokens_daily (project_id, person_id, bucket);
+CREATE INDEX answers_by_project_and_person ON answers_daily (project_id, person_id, bucket);
 
 -- The rules that fired in a session.
 CREATE TABLE session_rules (

@@ -91,7 +91,7 @@ func (v *View) Plans(ctx context.Context) (Page[Plan], error) {
 
 // newest ends a query for a page of plans or hand-offs.
 func (q *query) newest(after cursor, key string) string {
-	return q.inSession("time", "session_id") + " AND " + q.before(after, "t.time", key) +
+	return q.matching() + " AND " + q.before(after, "t.time", key) +
 		" ORDER BY t.time DESC, " + key + " DESC LIMIT " + fmt.Sprint(q.listLimit()+1)
 }
 
@@ -124,7 +124,7 @@ func (v *View) savedCost(h Handoff) float64 {
 // PlanSummary returns the totals of the view's plans and hand-offs.
 func (v *View) PlanSummary(ctx context.Context) (t PlanTotals, err error) {
 	q := v.newQuery()
-	matching := q.inSession("time", "session_id")
+	matching := q.matching()
 	err = v.db.QueryRow(ctx, `
 		SELECT count(*), count(*) FILTER (WHERE open = 0), coalesce(sum(steps), 0),
 			coalesce(sum(proved), 0), coalesce(sum(manual), 0), coalesce(sum(dropped), 0), coalesce(sum(open), 0)

@@ -53,11 +53,11 @@ func (q *query) within(column string, s span) string {
 	return fmt.Sprintf("%s >= %s AND %[1]s < %[3]s", column, q.arg(s.from), q.arg(s.to))
 }
 
-// inSession is the condition on the time, dimensions and rule of a table called t, whose rows each belong to a session.
-func (q *query) inSession(timeColumn, sessionColumn string) string {
-	condition := q.within("t."+timeColumn, q.period()) + " AND " + q.dimensions()
+// matching is the filter's condition on a table called t that has a time and rule_ids: events, plans or hand-offs.
+func (q *query) matching() string {
+	condition := q.within("t.time", q.period()) + " AND " + q.dimensions()
 	if q.Rule != "" {
-		condition += " AND t." + sessionColumn + " IN (SELECT session_id FROM session_rules WHERE rule_id = " + q.arg(q.ids["rule_id"]) + ")"
+		condition += " AND " + q.arg(q.ids["rule_id"]) + " = ANY(t.rule_ids)"
 	}
 	return condition
 }
@@ -86,10 +86,13 @@ func (v *View) tables(groupedBy string) []string {
 	}
 }
 
+// byRule names the family that has another's sums for each rule.
+var byRule = map[string]string{"stops": "findings", "tokens": "answers"}
+
 // rows is a family's rows in one table and span that match the filter.
 func (q *query) rows(family, suffix string, s span) string {
-	if family == "stops" && q.Rule != "" {
-		family = "findings"
+	if narrower, has := byRule[family]; has && q.Rule != "" {
+		family = narrower
 	}
 	condition := q.within("t.bucket", s) + " AND " + q.dimensions()
 	if q.Rule != "" {

@@ -123,9 +123,9 @@ func (v *View) opinions(ctx context.Context) (map[int64]Opinions, error) {
 	}
 	rows, _ := v.db.Query(ctx, sql, q.args...)
 	all, err := collect(rows, "reviews", func(r *row) []any { return []any{&r.rule, &r.Disputes, &r.Right, &r.Accepted, &r.Wrong} })
-	byRule := map[int64]Opinions{}
+	perRule := map[int64]Opinions{}
 	for _, r := range all {
-		byRule[r.rule] = r.Opinions
+		perRule[r.rule] = r.Opinions
 	}
-	return byRule, err
+	return perRule, err
 }

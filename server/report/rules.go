@@ -58,7 +58,7 @@ func (v *View) ruleFigures(ctx context.Context) (map[int64]Rule, error) {
 		return nil, err
 	}
 	spends, err := spendBy[int64](ctx, v, func(q *query, family string) (string, string) {
-		return "rule_id", q.rollup(family, "", byMonth) + " WHERE rule_id <> 0"
+		return "rule_id", q.rollup(byRule[family], "", byMonth)
 	})
 	if err != nil {
 		return nil, err

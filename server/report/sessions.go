@@ -33,7 +33,11 @@ func (v *View) Sessions(ctx context.Context) (Page[Session], error) {
 		return Page[Session]{}, err
 	}
 	q := v.own().newQuery()
-	sessions, err := q.sessions(ctx, q.inSession("first_at", "id")+" AND "+q.before(after, "t.first_at", "t.id"))
+	condition := q.within("t.first_at", q.period()) + " AND " + q.dimensions() + " AND " + q.before(after, "t.first_at", "t.id")
+	if q.Rule != "" {
+		condition += " AND t.id IN (SELECT session_id FROM session_rules WHERE rule_id = " + q.arg(q.ids["rule_id"]) + ")"
+	}
+	sessions, err := q.sessions(ctx, condition)
 	return pageOf(sessions, v.listLimit(), func(s Session) string { return cursor{s.Started, fmt.Sprint(s.ID)}.String() }), err
 }
 

@@ -94,10 +94,7 @@ func (v *View) list(ctx context.Context, blocks bool) (Page[Stop], error) {
 
 // matchingEvents is the filter's condition on events. With a mode, the rule must have fired in it.
 func (q *query) matchingEvents(mode string) string {
-	condition := q.within("t.time", q.period()) + " AND " + q.dimensions()
-	if q.Rule != "" {
-		condition += " AND " + q.arg(q.ids["rule_id"]) + " = ANY(t.rule_ids)"
-	}
+	condition := q.matching()
 	if mode != "" {
 		condition += " AND (" + q.arg(q.ids["rule_id"]) + "::int, " + q.arg(mode) + "::text) IN (SELECT * FROM unnest(t.rule_ids, t.modes))"
 	}

@@ -31,8 +31,11 @@ var (
 		texts: []string{"mode"}, values: stopColumns,
 	}
 	tokensRollup = &rollup{
-		table: "tokens", timed: true, numbers: strings.Fields("bucket person_id project_id model_id above fast us rule_id"), values: tokenColumns,
+		table: "tokens", timed: true, numbers: strings.Fields("bucket person_id project_id model_id above fast us"), values: tokenColumns,
 	}
+	answersRollup = &rollup{table: "answers", timed: true, numbers: slices.Concat(tokensRollup.numbers, []string{"rule_id"}), values: tokenColumns}
+	families      = []*rollup{stopsRollup, findingsRollup, tokensRollup, answersRollup}
+
 	sessionTokens = &rollup{table: "session_tokens", numbers: strings.Fields("session_id model_id above fast us"), values: tokenColumns}
 	sessionCounts = &rollup{table: "session_counts", numbers: []string{"session_id"}, values: activityColumns}
 	sessionRules  = &rollup{table: "session_rules", numbers: []string{"session_id", "rule_id"}, values: []string{"findings"}}
@@ -142,7 +145,11 @@ func (s sums) countRequest(r *requestRow, sign int64) {
 	for i := range values {
 		values[i] *= sign
 	}
-	s.add(tokensRollup, keyOf(quarterOf(r.time), r.person, r.project, r.model, r.above(), bit(r.fast), bit(r.us), r.rule), values...)
+	k := keyOf(quarterOf(r.time), r.person, r.project, r.model, r.above(), bit(r.fast), bit(r.us))
+	if s.add(tokensRollup, k, values...); r.rule != 0 {
+		k.numbers[len(tokensRollup.numbers)] = r.rule
+		s.add(answersRollup, k, values...)
+	}
 	if r.session != 0 {
 		s.add(sessionTokens, keyOf(r.session, r.model, r.above(), bit(r.fast), bit(r.us)), values...)
 	}

@@ -26,7 +26,7 @@ func Erase(ctx context.Context, tx pgx.Tx, person int64) error {
 		`DELETE FROM machines WHERE person_id = $1`,
 		`DELETE FROM users WHERE id = $1`,
 	}
-	for _, family := range []*rollup{stopsRollup, findingsRollup, tokensRollup} {
+	for _, family := range families {
 		statements = append(statements, family.merge("_quarter", "person_id", "person_id = $1"))
 		for _, g := range coarseGrains {
 			if g.person != "0" {

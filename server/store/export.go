@@ -33,7 +33,8 @@ func exported() [][2]string {
 		// Daily figures outlast the rows that they were summed from.
 		{"daily_stops", withNames("stops_daily", "", "t.bucket")},
 		{"daily_findings", withNames("findings_daily", rule, "t.bucket")},
-		{"daily_tokens", withNames("tokens_daily", rule, "t.bucket")},
+		{"daily_tokens", withNames("tokens_daily", "", "t.bucket")},
+		{"daily_answers", withNames("answers_daily", rule, "t.bucket")},
 		{"daily_machines", `SELECT to_jsonb(t) FROM machine_counts t JOIN machines m ON m.id = t.machine_id WHERE m.person_id = $1 ORDER BY bucket`},
 		{"reviews", `SELECT to_jsonb(t) - 'person_id' - 'reviewer_id' || jsonb_build_object('by_them', reviewer_id = $1, 'about_them', person_id = $1)
 			FROM reviews t WHERE $1 IN (reviewer_id, person_id) ORDER BY reviewed_at`},

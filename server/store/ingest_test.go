@@ -65,8 +65,9 @@ func TestAGrowingRequestMovesToItsNewPrice(t *testing.T) {
 	grown := apptest.Request("m", event.Tokens{CacheRead: 250_000, Output: 7})
 	grown.Request.BlockedBy = policy.UnprovenClaim
 	a.Token("other@example.com", auth.Ship).Ship(grown)
-	storetest.Expect(t, a.DB, `SELECT person_id, above, rule_id, requests, input, output, cache_read FROM tokens_daily ORDER BY above`,
-		"(1,0,0,0,0,0,0) (1,200000,2,1,10,120,250000)")
+	storetest.Expect(t, a.DB, `SELECT person_id, above, requests, input, output, cache_read FROM tokens_daily ORDER BY above`,
+		"(1,0,0,0,0,0) (1,200000,1,10,120,250000)")
+	storetest.Expect(t, a.DB, `SELECT person_id, above, rule_id, requests, input, output, cache_read FROM answers_daily`, "(1,200000,2,1,10,120,250000)")
 	storetest.Expect(t, a.DB, `SELECT above, requests, output, cache_read FROM metric_tokens ORDER BY above`, "(0,1,120,0) (200000,0,0,250000)")
 }
 

@@ -76,7 +76,7 @@ func (s sums) queue(batch *pgx.Batch) {
 		}
 		batch.Queue(r.addition(), slices.Concat(anys(numbers), anys(texts), anys(values))...)
 	}
-	s.queueSavings(batch)
+	s.queueCopies(batch)
 }
 
 func anys[T any](items []T) []any {

@@ -85,7 +85,8 @@ const savePlans = `
 	ORDER BY name, time DESC, place DESC
 	ON CONFLICT (person_id, name) DO UPDATE SET
 		time = excluded.time, session_id = excluded.session_id, project_id = excluded.project_id, model_id = excluded.model_id,
-		steps = excluded.steps, proved = excluded.proved, open = excluded.open, dropped = excluded.dropped, manual = excluded.manual
+		steps = excluded.steps, proved = excluded.proved, open = excluded.open, dropped = excluded.dropped, manual = excluded.manual,
+		rule_ids = excluded.rule_ids
 	WHERE p.time <= excluded.time`
 
 func (w *writer) addPlan(o *origin, p *event.Plan) {

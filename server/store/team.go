@@ -63,7 +63,7 @@ func (s *Store) SetZone(ctx context.Context, zone *time.Location) error {
 		if err != nil || changed.RowsAffected() == 0 {
 			return err
 		}
-		for _, family := range []*rollup{stopsRollup, findingsRollup, tokensRollup} {
+		for _, family := range families {
 			for _, g := range coarseGrains {
 				if _, err := tx.Exec(ctx, family.rebuild(g)); err != nil {
 					return err

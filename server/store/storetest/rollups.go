@@ -52,10 +52,15 @@ func CheckRollups(t testing.TB, db *store.Store) {
 			raw+rawStops+" FROM "+judgedOrAlone+", cardinality(rule_ids) n GROUP BY 1, 2, 3, 4")
 		same(stored+"rule_id, "+stopSums+" FROM findings_"+grain+" GROUP BY 1, 2, 3, 4, 5",
 			raw+"rule, "+rawStops+" FROM "+judged+", LATERAL (SELECT rule, count(*) n FROM unnest(rule_ids) rule GROUP BY 1) f GROUP BY 1, 2, 3, 4, 5")
-		const byPrice, groups = "above, fast, us, rule_id, " + requestSums, " GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
-		same(stored+byPrice+" FROM tokens_"+grain+groups+" HAVING ("+requestSums+") <> (0, 0, 0, 0, 0, 0)", raw+byPrice+" FROM "+requests+groups)
+		const byPrice, groups = ", above, fast, us, " + requestSums, " GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"
+		const present = groups + " HAVING (" + requestSums + ") <> (0, 0, 0, 0, 0, 0)"
+		same(stored+"0"+byPrice+" FROM tokens_"+grain+present, raw+"0"+byPrice+" FROM "+requests+groups)
+		same(stored+"rule_id"+byPrice+" FROM answers_"+grain+present, raw+"rule_id"+byPrice+" FROM "+requests+" WHERE rule_id <> 0"+groups)
 	}
 	same("SELECT session_id, "+requestSums+" FROM session_tokens GROUP BY 1", "SELECT session_id, "+requestSums+" FROM "+requests+" WHERE session_id <> 0 GROUP BY 1")
+	const planned = `(SELECT session_id, rule_ids FROM plans UNION ALL SELECT session_id, rule_ids FROM handoffs) p`
+	same("SELECT session_id, rule_ids FROM "+planned, `SELECT session_id, ARRAY(
+		SELECT DISTINCT unnest(e.rule_ids) FROM events e WHERE e.session_id = p.session_id AND e.session_id <> 0 ORDER BY 1) FROM `+planned)
 	same("SELECT "+requestSums+" FROM metric_tokens", "SELECT "+requestSums+" FROM "+requests)
 	same(`SELECT session_id, c.events, c.stops, s.stops, hook_micros FROM session_counts c JOIN sessions s ON s.id = session_id`,
 		`SELECT session_id, count(*), sum((type = 'stop')::int), sum((type = 'stop')::int), sum(micros) FROM events WHERE session_id <> 0 GROUP BY 1`)
