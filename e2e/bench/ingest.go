@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"iter"
 	"log/slog"
@@ -74,17 +75,11 @@ func (b *bench) ingest(what string, source traffic, events int, limit time.Durat
 	b.must(err)
 	uploads := b.pack(source(b.company(), team.Team), events)
 
-	var senders errgroup.Group
-	senders.SetLimit(demo.ParallelUploads)
-	sent, peak, began := 0, server.WatchMemory(), time.Now()
-	for _, upload := range uploads {
-		if time.Since(began) > limit {
-			break
-		}
-		senders.Go(func() error { return team.Post(b.Context(), upload) })
-		sent += upload.Events
-	}
-	b.must(senders.Wait())
+	peak, began := server.WatchMemory(), time.Now()
+	ctx, cancel := context.WithTimeout(b.Context(), limit)
+	defer cancel()
+	sent, err := b.flood(ctx, team, uploads)
+	b.must(err)
 	took, mib := time.Since(began), peak()
 	storetest.Expect(b, db, `SELECT (SELECT count(*) FROM events) + (SELECT count(*) FROM requests)`, fmt.Sprintf("(%d)", sent))
 
@@ -98,6 +93,20 @@ func (b *bench) ingest(what string, source traffic, events int, limit time.Durat
 		beside: fmt.Sprintf("COPY at %.0f a second", float64(sent)/copied.Seconds()), other: copied,
 	}.against(ingestGoal)
 	return rate
+}
+
+// flood sends uploads as fast as the server takes them. Once ctx ends it starts no more, and returns how many events were stored.
+func (b *bench) flood(ctx context.Context, team demo.Filled, uploads []demo.Upload) (sent int, err error) {
+	var senders errgroup.Group
+	senders.SetLimit(demo.ParallelUploads)
+	for _, upload := range uploads {
+		if ctx.Err() != nil {
+			break
+		}
+		senders.Go(func() error { return team.Post(b.Context(), upload) })
+		sent += upload.Events
+	}
+	return sent, senders.Wait()
 }
 
 // pack encodes and compresses batches, which machines do in their own time.

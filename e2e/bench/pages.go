@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -26,53 +27,89 @@ const (
 	finalists = 3
 	// sessionEvery is about a thousand times the pace at which the large history was made.
 	sessionEvery = 100 * time.Millisecond
+	// floodEvents keep a server at its limit for longer than one route is timed.
+	floodEvents = 1_000_000
 )
 
 // pages times every route that answers a GET, each with its slowest filter, while sessions arrive.
 func pages(b *bench) {
-	small := demo.Scale{People: 5, Projects: 3, Days: 30, Events: 10_000, Seed: b.seed}
-	rows := b.routeRows(harness.NewServer(b, "--welcome"), small)
-	slowest := slices.MaxFunc(rows, func(a, b row) int { return cmp.Compare(a.took, b.took) })
-	slowest.work = fmt.Sprintf("The slowest of %d routes: %s", len(rows), slowest.work)
-	slowest.within(pageGoal)
+	small := b.newSite(harness.NewServer(b, "--welcome"), demo.Scale{People: 5, Projects: 3, Days: 30, Events: 10_000, Seed: b.seed})
+	all := small.timeRoutes()
+	worst := slowest(all)
+	worst.work = fmt.Sprintf("The slowest of %d routes: %s", len(all), worst.work)
+	worst.within(pageGoal)
+	small.server.Stop()
 
-	var server *harness.Server
-	if b.data == "" {
-		server = harness.NewServer(b, "--welcome")
-	} else {
-		folder, err := filepath.Abs(b.data)
-		b.must(err)
-		server = harness.NewServerIn(b, folder, "--welcome")
-	}
-	for _, r := range b.routeRows(server, b.company()) {
+	large := b.newSite(b.largeServer(), b.company())
+	all = large.timeRoutes()
+	for _, r := range all {
 		r.within(pageGoal)
 	}
+	large.timeInFlood(slowest(all).request).within(pageGoal)
 }
 
-func (b *bench) routeRows(server *harness.Server, scale demo.Scale) (rows []row) {
-	defer server.Stop()
-	server.SignIn()
-	team := b.load(server, scale)
-	stop := b.keepSending(team)
+func (b *bench) largeServer() *harness.Server {
+	if b.data == "" {
+		return harness.NewServer(b, "--welcome")
+	}
+	folder, err := filepath.Abs(b.data)
+	b.must(err)
+	return harness.NewServerIn(b, folder, "--welcome")
+}
+
+// timed is a request's row.
+type timed struct {
+	row
+	request request
+}
+
+func slowest(all []timed) timed {
+	return slices.MaxFunc(all, func(a, b timed) int { return cmp.Compare(a.took, b.took) })
+}
+
+func (s *site) timeRoutes() (all []timed) {
+	stop := s.b.keepSending(s.team)
 	defer stop()
-	s := b.newSite(server, team)
-	floor := s.p95(request{path: "/readyz"})
-	slowest := map[string]string{}
+	queries := map[string]string{}
 	for _, r := range s.routes() {
 		// A table's CSV runs the same queries as its JSON, which sorts before it.
-		if query, known := slowest[strings.TrimSuffix(r.route, ".csv")]; known {
+		if query, known := queries[strings.TrimSuffix(r.route, ".csv")]; known {
 			r.query = query
 		} else {
 			r = s.slowestOf(s.filtered(r))
-			slowest[r.route] = r.query
+			queries[r.route] = r.query
 		}
-		peak := server.WatchMemory()
-		rows = append(rows, row{
-			work: fmt.Sprintf("%s, p95 at %d events", r, team.Events), took: s.p95(r),
-			beside: "`/readyz`", other: floor, memory: fmt.Sprintf("%d MiB", peak()),
-		})
+		all = append(all, s.time(r))
 	}
-	return rows
+	return all
+}
+
+func (s *site) time(r request) timed {
+	peak := s.server.WatchMemory()
+	return timed{row{
+		work: fmt.Sprintf("%s, p95 at %d events", r, s.team.Events), took: s.p95(r),
+		beside: "`/readyz`", other: s.p95(request{path: "/readyz"}), memory: fmt.Sprintf("%d MiB", peak()),
+	}, r}
+}
+
+// timeInFlood times a request while the server stores all that it can.
+func (s *site) timeInFlood(r request) timed {
+	uploads := s.b.pack(liveTraffic(s.b.company(), s.team.Team), floodEvents)
+	ctx, cancel := context.WithCancel(s.b.Context())
+	defer cancel()
+	var sender errgroup.Group
+	sent, began := 0, time.Now()
+	sender.Go(func() (err error) {
+		if sent, err = s.b.flood(ctx, s.team, uploads); err == nil && ctx.Err() == nil {
+			err = errors.New("the flood ended before the timing did")
+		}
+		return err
+	})
+	result := s.time(r)
+	cancel()
+	s.b.must(sender.Wait())
+	result.work += fmt.Sprintf(", with ingest at its limit of %.0f a second", float64(sent)/time.Since(began).Seconds())
+	return result
 }
 
 // load sends a server a team's history, unless it has one from an earlier run.

@@ -24,6 +24,7 @@ import (
 type site struct {
 	b      *bench
 	server *harness.Server
+	team   demo.Filled
 	// tokens are tried in turn on each route. The first, which is empty, stands for the browser's session.
 	tokens []string
 	// filters are ranges and dimensions, and session is the id of a long one.
@@ -43,8 +44,10 @@ func (s *site) get(r request) (string, error) { return s.server.Try(r.path+"?"+r
 
 func both(query, more string) string { return strings.Trim(query+"&"+more, "&") }
 
-func (b *bench) newSite(server *harness.Server, team demo.Filled) *site {
-	s := &site{b: b, server: server, tokens: []string{"", server.Token(demo.Lead, "read"), team.Tokens[team.Team[0].Email]}}
+func (b *bench) newSite(server *harness.Server, scale demo.Scale) *site {
+	server.SignIn()
+	team := b.load(server, scale)
+	s := &site{b: b, server: server, team: team, tokens: []string{"", server.Token(demo.Lead, "read"), team.Tokens[team.Team[0].Email]}}
 	b.must(server.Database().QueryRow(b.Context(), `SELECT id::text FROM sessions ORDER BY events DESC LIMIT 1`).Scan(&s.session))
 	// These are the busiest of their kinds, and then a rare rule.
 	project, person := "project="+url.QueryEscape(demo.ProjectName(0)), "person="+url.QueryEscape(team.Team[0].Email)
@@ -118,6 +121,9 @@ func links(page string) (found []*url.URL) {
 
 // filtered returns a call under every filter, and each of the route's own options over a year, with and without a rule.
 func (s *site) filtered(r request) []request {
+	if _, err := s.get(request{r.route, r.path, both(r.query, "days=none"), r.token}); err == nil {
+		return []request{r} // A route that takes a filter would have refused that one.
+	}
 	queries := slices.Clone(s.filters)
 	for _, option := range s.options(r) {
 		queries = append(queries, both("days=365", option), both("days=365&rule="+policy.UnprovenClaim, option))
