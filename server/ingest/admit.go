@@ -29,8 +29,8 @@ const (
 	MaxTokenWaiting = 256
 	// MaxUploadBytes bounds the bodies in memory, at twice what one token can hold.
 	MaxUploadBytes = 2 * MaxTokenUploads * event.MaxBatchBytes
-	// MaxDecoded is one batch in the database's only writer, and one being made ready to follow it.
-	MaxDecoded = 2
+	// MaxDecoded is the two batches that the store overlaps, and one being made ready to follow them.
+	MaxDecoded = 3
 	// MaxWait bounds the time in a queue, so that the answer reaches an agent before it gives up.
 	MaxWait = 10 * time.Second
 )

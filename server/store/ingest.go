@@ -68,6 +68,8 @@ type writer struct {
 	projects, models, rules names
 	sessions                map[string]int64
 	sums                    sums
+	// overlapping says that other people's batches may be under way.
+	overlapping bool
 	// plans, handoffs and raised are the rows of [savePlans], [saveHandoffs] and [raiseRequests].
 	plans, handoffs, raised columns
 }
@@ -93,20 +95,28 @@ func (c *columns) queue(batch *pgx.Batch, statement string) {
 // Ingest stores a batch and adds it to the rollups, all or nothing. An event
 // that is already stored changes nothing, except that a request's counts can grow.
 // It fails with [ErrForeignMachine] if the machine is another person's.
+//
+// A batch of new events first tries to overlap with others. It looks for duplicates with no lock, stores its sessions
+// and requests beside other people's, and waits its turn only for the rest. Any other batch is the only writer.
 func (s *Store) Ingest(ctx context.Context, batch *Batch) error {
-	// Duplicates are looked for while the batch before is being written. If an event is stored in between, a primary
-	// key says so, and the writer looks for itself. It cannot be deleted in between as well, because of [RetentionGrace].
+	// If an event is stored after this look, a primary key says so. It cannot be deleted by then as well, because of [RetentionGrace].
 	fresh, again, err := sift(ctx, s, batch.Events)
-	write := func(tx pgx.Tx) error { return (&writer{Batch: batch, tx: tx, sums: sums{}}).write(ctx, fresh, again) }
-	if err == nil {
-		err = s.Write(ctx, write)
+	if err == nil && len(again) == 0 {
+		err = s.locked(ctx, "pg_advisory_xact_lock_shared", func(tx pgx.Tx) error {
+			if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, personLocks, batch.Person); err != nil {
+				return fmt.Errorf("take the person's lock: %w", err)
+			}
+			return (&writer{Batch: batch, tx: tx, sums: sums{}, overlapping: true}).write(ctx, fresh, nil)
+		})
 	}
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == uniqueViolation {
-		err = s.Write(ctx, func(tx pgx.Tx) (err error) {
-			if fresh, again, err = sift(ctx, tx, batch.Events); err != nil {
+	failure, refused := errors.AsType[*pgconn.PgError](err)
+	if len(again) > 0 || errors.Is(err, errNewName) || refused && failure.Code == uniqueViolation {
+		err = s.Write(ctx, func(tx pgx.Tx) error {
+			fresh, again, err := sift(ctx, tx, batch.Events)
+			if err != nil {
 				return err
 			}
-			return write(tx)
+			return (&writer{Batch: batch, tx: tx, sums: sums{}}).write(ctx, fresh, again)
 		})
 	}
 	if err != nil {
@@ -129,6 +139,10 @@ func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
 	}
 	if err := w.saveRequests(ctx, fresh, again); err != nil {
 		return err
+	}
+	// From here to the commit, batches take turns: events are numbered in that order, and everyone shares rows of the rollups.
+	if _, err := w.tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(rollupLock)); err != nil {
+		return fmt.Errorf("take the rollups' lock: %w", err)
 	}
 	if err := w.saveEvents(ctx, fresh); err != nil {
 		return err
@@ -198,13 +212,13 @@ func (w *writer) resolveNames(ctx context.Context, fresh, again []*Event) error 
 	for _, e := range again {
 		w.rules.want(e.Request.BlockedBy)
 	}
-	if err := w.projects.resolve(ctx, w.tx, projects); err != nil {
+	if err := w.resolve(ctx, &w.projects, projects); err != nil {
 		return err
 	}
-	if err := w.models.resolve(ctx, w.tx, models); err != nil {
+	if err := w.resolve(ctx, &w.models, models); err != nil {
 		return err
 	}
-	return w.rules.resolve(ctx, w.tx, rules)
+	return w.resolve(ctx, &w.rules, rules)
 }
 
 // origin returns a new event's common columns. They include its JSON if

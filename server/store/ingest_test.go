@@ -59,6 +59,32 @@ func TestEventsStoredAfterTheLookForDuplicatesCountOnce(t *testing.T) {
 	storetest.CheckRollups(t, a.DB)
 }
 
+func TestOverlappingBatchesThatShareRequestsCountThemOnce(t *testing.T) {
+	a, first := start(t)
+	first.Ship(apptest.Block(), apptest.Request("names", event.Tokens{}))
+	const people, rounds, shared = 4, 10, 50
+	var senders sync.WaitGroup
+	for n := range people {
+		c := a.Token(fmt.Sprintf("dev%d@example.com", n), auth.Ship)
+		c.Machine.ID = event.HashID(fmt.Sprint(n))
+		senders.Go(func() {
+			for round := range rounds {
+				block := apptest.Block()
+				events := []event.Event{block, apptest.Result(block, event.ResultCaught)}
+				for i := range shared {
+					// Each person has them in another order, and with another count.
+					events = append(events, apptest.Request(fmt.Sprint(round, "/", (i+7*n)%shared), event.Tokens{Output: int64(n + 1)}))
+				}
+				c.Ship(events...)
+			}
+		})
+	}
+	senders.Wait()
+	storetest.Expect(t, a.DB, `SELECT requests, output, blocked, result_caught FROM tokens_total, stops_total`,
+		fmt.Sprintf("(%d,%d,%d,%d)", rounds*shared+1, rounds*shared*people, people*rounds+1, people*rounds))
+	storetest.CheckRollups(t, a.DB)
+}
+
 func TestAGrowingRequestMovesToItsNewPrice(t *testing.T) {
 	a, c := start(t)
 	c.Ship(apptest.Request("m", event.Tokens{Input: 10, Output: 100}), apptest.Request("m", event.Tokens{Output: 120}))

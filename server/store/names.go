@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -56,12 +57,15 @@ func (n *names) want(name string) {
 // folded reports whether a name was past the limit.
 func (n *names) folded(name string) bool { return n.ids[name] == otherID && name != Other }
 
+// errNewName stops an overlapping batch, since it takes a single writer to number names without gaps.
+var errNewName = errors.New("the batch has a new name")
+
 // resolve finds or makes an id for every wanted name.
-func (n *names) resolve(ctx context.Context, tx pgx.Tx, d dimension) error {
+func (w *writer) resolve(ctx context.Context, n *names, d dimension) error {
 	if len(n.order) == 0 {
 		return nil
 	}
-	rows, _ := tx.Query(ctx, `SELECT id, name FROM `+d.table+` WHERE name = ANY($1) OR id = (SELECT max(id) FROM `+d.table+`)`, n.order)
+	rows, _ := w.tx.Query(ctx, `SELECT id, name FROM `+d.table+` WHERE name = ANY($1) OR id = (SELECT max(id) FROM `+d.table+`)`, n.order)
 	var id, last int64
 	var name string
 	_, err := pgx.ForEachRow(rows, []any{&id, &name}, func() error {
@@ -77,12 +81,14 @@ func (n *names) resolve(ctx context.Context, tx pgx.Tx, d dimension) error {
 		case n.ids[name] != 0:
 		case last >= otherID+d.limit && !d.reserved(name):
 			n.ids[name] = otherID
+		case w.overlapping:
+			return errNewName
 		default:
 			last++
 			n.ids[name], fresh = last, append(fresh, []any{last, name})
 		}
 	}
-	return copyRows(ctx, tx, d.table, []string{"id", "name"}, fresh, func(row []any) []any { return row })
+	return copyRows(ctx, w.tx, d.table, []string{"id", "name"}, fresh, func(row []any) []any { return row })
 }
 
 // copyRows adds a row for each item. It makes the later rows while Postgres stores the earlier, so row must not use the transaction.

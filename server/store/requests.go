@@ -57,7 +57,8 @@ func (w *writer) saveRequests(ctx context.Context, fresh, again []*Event) error 
 		}
 	}
 	w.raise(stored, byID)
-	// Their ids are hashes. In order, they pass through the index once instead of jumping about in it.
+	// Their ids are hashes. In order, they pass through the index once instead of jumping about in it,
+	// and two overlapping batches that share some cannot each wait for the other.
 	slices.SortFunc(added, func(a, b *requestRow) int { return bytes.Compare(a.id.Bytes[:], b.id.Bytes[:]) })
 	return copyRows(ctx, w.tx, "requests", requestColumns, added, func(r *requestRow) []any {
 		w.sums.countRequest(r, 1)

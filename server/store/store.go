@@ -19,10 +19,13 @@ const (
 	defaultConnections = 12
 	// connectTimeout turns a database that does not answer into an error.
 	connectTimeout = 5 * time.Second
-	// maxWriters is one transaction at work and one ready to follow it. More would only take connections from readers.
+	// maxWriters is one transaction that adds to the rollups and one that gets ready to. More would only take connections from readers.
 	maxWriters = 2
 	// writerLock is the advisory lock of whoever changes the schema, events or rollups. It spells "stopgate".
 	writerLock = 0x73746f7067617465
+	// personLocks, with a person's id, and rollupLock order the batches that share writerLock. They spell "pers" and "stoproll".
+	personLocks = 0x70657273
+	rollupLock  = 0x73746f70726f6c6c
 )
 
 // Store is a migrated database. It is safe for concurrent use.
@@ -70,8 +73,13 @@ func connect(ctx context.Context, url string) (*Store, error) {
 }
 
 // Write runs change in a transaction as the database's only writer.
-// Everything that alters events, requests or rollups goes through it.
+// Everything that alters events, requests or rollups goes through it, but for the batches of new events that [Store.Ingest] overlaps.
 func (s *Store) Write(ctx context.Context, change func(pgx.Tx) error) error {
+	return s.locked(ctx, "pg_advisory_xact_lock", change)
+}
+
+// locked runs change in a transaction that has taken writerLock with the named function.
+func (s *Store) locked(ctx context.Context, take string, change func(pgx.Tx) error) error {
 	select {
 	case s.writers <- struct{}{}:
 		defer func() { <-s.writers }()
@@ -82,8 +90,8 @@ func (s *Store) Write(ctx context.Context, change func(pgx.Tx) error) error {
 	return pgx.BeginTxFunc(ctx, s, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		// The timeout frees the lock if this server freezes or loses its network.
 		// An agent moves on once it is answered, so a commit waits for the disk even where others do not.
-		const lock = `SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
-			set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true), pg_advisory_xact_lock($1)`
+		lock := `SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
+			set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true), ` + take + `($1)`
 		if _, err := tx.Exec(ctx, lock, int64(writerLock)); err != nil {
 			return fmt.Errorf("take the writer's lock: %w", err)
 		}
