@@ -80,7 +80,7 @@ func (s sender) try(body []byte) answer {
 }
 
 // post sends a body until the server is not too busy for it, as a shipper would.
-func (s sender) post(body []byte, want int) (text string) {
+func (s sender) post(body []byte, want int) {
 	reply := s.try(body)
 	for reply.busy {
 		time.Sleep(100 * time.Millisecond)
@@ -89,7 +89,6 @@ func (s sender) post(body []byte, want int) (text string) {
 	if reply.status != want {
 		s.t.Errorf("a body of %d bytes got %d, want %d: %.200s", len(body), reply.status, want, reply.text)
 	}
-	return reply.text
 }
 
 var patient = &http.Client{Transport: &http.Transport{ExpectContinueTimeout: time.Minute}}

@@ -128,10 +128,11 @@ func (s *Store) Ingest(ctx context.Context, batch *Batch) error {
 const uniqueViolation = "23505"
 
 func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
-	if err := w.saveMachine(ctx); err != nil {
+	// Names come first, so that a batch which starts again for a new one has used up no ids.
+	if err := w.resolveNames(ctx, fresh, again); err != nil {
 		return err
 	}
-	if err := w.resolveNames(ctx, fresh, again); err != nil {
+	if err := w.saveMachine(ctx); err != nil {
 		return err
 	}
 	if err := w.saveSessions(ctx, fresh); err != nil {
