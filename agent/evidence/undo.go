@@ -36,7 +36,7 @@ type undoing struct {
 func (l *Log) takesBack(f *Fact) bool {
 	seen := 0
 	for e := range l.Entries() {
-		if seen > 0 && e.Kind == FileEdit && f.undoes(l.FactsOf(e)[0], false) {
+		if seen > 0 && e.Kind == FileEdit && f.undoes(&Fact{Path: e.Call().Path, Changes: e.Call().Changes}, false) {
 			return true
 		}
 		if seen > 0 || e == f.Entry {

@@ -16,8 +16,9 @@ func unverifiedChange(in *Input) ([]Finding, error) {
 		return nil, err
 	}
 	s := uncheckedEdit(log)
-	// Only a rule that speaks is worth a look at the work tree.
-	if s.Span.Edit == nil && in.Policy.Mode(policy.UnverifiedChange) != event.Audit {
+	// Only a rule that speaks is worth a look at the work tree, or a search for the command to name.
+	speaks := in.Policy.Mode(policy.UnverifiedChange) != event.Audit
+	if s.Span.Edit == nil && speaks {
 		if since, doubt := suspects(s); doubt && in.Witness(since) {
 			s = uncheckedEdit(log)
 		}
@@ -26,6 +27,9 @@ func unverifiedChange(in *Input) ([]Finding, error) {
 		return nil, nil
 	}
 	seen := "nothing has checked the code since " + theEdit(s.Span.Edit, log)
+	if !speaks {
+		return []Finding{{Text: seen}}, nil
+	}
 	advice, command := adviceFor(s, log)
 	return []Finding{{
 		Command: command, Summary: seen,
