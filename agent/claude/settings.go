@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"stopgate/agent/coldjson"
 )
 
 // UserSettingsPath returns the settings file that applies to all of the user's projects.
@@ -54,7 +56,8 @@ func ParseSettings(name string, text []byte) (*Settings, error) {
 		text = []byte("{}\n")
 	}
 	s := &Settings{name: name, text: text}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
+	if !json.Valid(text) {
+		syntax, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
 		return nil, fmt.Errorf("%s:%d: not valid JSON: %w", name, s.text.lineAt(max(0, int(syntax.Offset)-1)), syntax)
 	}
 	if root := s.text.root(); text[root.start] != '{' {
@@ -139,14 +142,16 @@ func (s *Settings) placedHooks(match func(CommandHook) bool) []placedHook {
 	var hooks []placedHook
 	for _, groups := range s.text.children(events, '{') {
 		for _, group := range s.text.children(groups, '[') {
-			var matching struct{ Matcher string }
+			var matching struct {
+				Matcher string `json:"matcher"`
+			}
 			list, found := s.text.member(group, "hooks")
-			if !found || json.Unmarshal(s.text.value(group), &matching) != nil {
+			if !found || coldjson.Decode(s.text.value(group), &matching) != nil {
 				continue
 			}
 			for _, entry := range s.text.children(list, '[') {
 				hook := CommandHook{Event: groups.key, Matcher: matching.Matcher}
-				if json.Unmarshal(s.text.value(entry), &hook) == nil && match(hook) {
+				if coldjson.Decode(s.text.value(entry), &hook) == nil && match(hook) {
 					hooks = append(hooks, placedHook{hook, groups, group, list, entry})
 				}
 			}

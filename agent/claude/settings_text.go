@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/go-faster/jx"
 )
 
 const jsonSpace = " \t\r\n"
@@ -29,25 +31,23 @@ func (t jsonText) value(at jsonSpan) []byte { return t[at.start:at.end] }
 
 // children lists the members of an object ('{') or the elements of an array ('['), and nothing for another kind of value.
 func (t jsonText) children(parent jsonSpan, kind byte) []jsonSpan {
-	decoder := json.NewDecoder(bytes.NewReader(t.value(parent)))
-	if token, _ := decoder.Token(); token != json.Delim(kind) {
-		return nil
-	}
 	var children []jsonSpan
-	for decoder.More() {
-		rest := t[parent.start+int(decoder.InputOffset()):]
-		child := jsonSpan{from: len(t) - len(bytes.TrimLeft(rest, jsonSpace+","))}
-		if kind == '{' {
-			token, _ := decoder.Token()
-			child.key, _ = token.(string)
-		}
-		var value json.RawMessage
-		if decoder.Decode(&value) != nil {
-			break
-		}
-		child.end = parent.start + int(decoder.InputOffset())
-		child.start = child.end - len(value)
-		children = append(children, child)
+	end := parent.start + 1
+	take := func(d *jx.Decoder, key string) error {
+		var value []byte
+		err := readRaw(d, &value)
+		// The value is a slice of t, so their capacities give its place.
+		child := jsonSpan{key: key, from: len(t) - len(bytes.TrimLeft(t[end:], jsonSpace+",")), start: cap(t) - cap(value)}
+		child.end = child.start + len(value)
+		children, end = append(children, child), child.end
+		return err
+	}
+	switch d := jx.DecodeBytes(t.value(parent)); {
+	case parent.start == parent.end || t[parent.start] != kind:
+	case kind == '{':
+		_ = d.Obj(take) // The text is valid.
+	default:
+		_ = d.Arr(func(d *jx.Decoder) error { return take(d, "") }) // As above.
 	}
 	return children
 }

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"stopgate/agent/claude"
 	"stopgate/agent/coldjson"
 	"stopgate/agent/engine"
 	"stopgate/agent/journal"
@@ -25,6 +26,7 @@ type everything struct {
 	Project   rule.ProjectMemory
 	Enrolment shipper.Enrolment
 	Note      shipper.Session
+	Hook      claude.CommandHook
 }
 
 // The values are made by reflection, so a new field of a kind that the package lacks fails this.

@@ -32,6 +32,8 @@ func decode(d *jx.Decoder, v reflect.Value) error {
 		return set(d.Int64, v.SetInt)
 	case v.CanUint():
 		return set(d.UInt64, v.SetUint)
+	case v.CanFloat():
+		return set(d.Float64, v.SetFloat)
 	case kind == reflect.Array, v.Type() == reflect.TypeFor[time.Time]():
 		text, err := d.StrBytes()
 		if err != nil {

@@ -27,6 +27,8 @@ func encode(w *jx.Writer, v reflect.Value) {
 		w.Int64(v.Int())
 	case v.CanUint():
 		w.UInt64(v.Uint())
+	case v.CanFloat():
+		w.Float64(v.Float())
 	case kind == reflect.Struct && v.Type() == reflect.TypeFor[time.Time]():
 		at, _ := reflect.TypeAssert[time.Time](v)
 		w.Buf = append(at.UTC().AppendFormat(append(w.Buf, '"'), time.RFC3339Nano), '"')

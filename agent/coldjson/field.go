@@ -3,7 +3,7 @@
 // hook a quarter of an empty program's run; this walks the value instead.
 //
 // It gives what encoding/json gives, for structs, pointers, slices, maps with
-// string keys, strings, integers, booleans, and arrays and structs that marshal
+// string keys, strings, numbers, booleans, and arrays and structs that marshal
 // to text, and panics on other types. Keys must match exactly, and times are
 // written in UTC, since a zone would say where the developer is.
 package coldjson
