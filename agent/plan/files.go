@@ -48,7 +48,7 @@ func fileName(text string) string {
 	switch {
 	case name == "", strings.ContainsAny(name, " =\"',;|`") || strings.Contains(base, "("), among(base, "node.js|next.js|vue.js|nuxt.js|three.js|react.js|express.js|chart.js|d3.js|process.env|import.meta.env"):
 		return ""
-	case among(base, plainNames), base != ext && (among(ext, plainExtensions) || ext != "" && evidence.ClassOf(base) != evidence.Inert):
+	case among(base, plainNames), strings.HasPrefix(base, "dockerfile."), base != ext && (among(ext, plainExtensions) || ext != "" && evidence.ClassOf(base) != evidence.Inert):
 		return name
 	}
 	return ""

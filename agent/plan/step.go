@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -180,11 +181,28 @@ func (r *reader) addFileLists() {
 				count++
 				s := Step{Number: "F" + strconv.Itoa(count), Origin: FileList, Files: files.sure}
 				r.describe(&s, n)
+				s.Optional = s.Optional || r.foreseen(found[0].file, said) || citesStep(plain(n.text))
 				r.plan.Steps = append(r.plan.Steps, s)
 			}
 			return false
 		})
 	}
+}
+
+// foreseen reports whether a listed file may turn out to need no change: a step
+// speaks of it without being sure to change it, or it holds tests that are only to be kept in step.
+func (r *reader) foreseen(file string, said words) bool {
+	return evidence.IsTest(file) && said.has("update|adjust|adapt") && !said.has("add|write|cover") ||
+		slices.ContainsFunc(r.plan.Steps, func(s Step) bool {
+			return s.Origin == Work && (strings.Contains(s.Text, "`"+path.Base(file)+"`") ||
+				slices.ContainsFunc(s.Mentions, func(mention string) bool { return sameFile(mention, file) }))
+		})
+}
+
+// citesStep reports whether an entry ends by pointing at the step that it belongs to, as in "(step 2)". That step is what counts.
+func citesStep(entry string) bool {
+	remark := entry[max(0, strings.LastIndexByte(entry, '(')):]
+	return strings.HasPrefix(remark, "(") && wordsOf(remark).opens("step|steps|phase|phases|fix|fixes") && strings.ContainsAny(remark, "123456789")
 }
 
 // addVerification adds the items of the Verification sections. One that names no check and no test to write is for a person.

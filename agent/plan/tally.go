@@ -137,6 +137,8 @@ func (t *Track) changeTo(file string) (best Change, found bool) {
 	file = strings.TrimPrefix(strings.TrimPrefix(file, "~"), "../")
 	for edited, change := range t.Changed {
 		fits := sameFile(edited, file) || strings.ContainsAny(file, "*<{") && fitsPattern(file, edited)
+		// "Dockerfile" may be short for "Dockerfile.worker".
+		fits = fits || path.Ext(file) == "" && sameFile(strings.TrimSuffix(edited, path.Ext(edited)), file)
 		if !fits && stemOfFile(edited) == stemOfFile(file) && evidence.ClassOf(path.Base(edited)) == evidence.ClassOf(path.Base(file)) {
 			fits = !slices.ContainsFunc(t.indexed().files[stemOfFile(file)], func(named string) bool { return sameFile(edited, named) })
 		}
