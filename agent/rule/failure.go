@@ -26,8 +26,12 @@ func passedBefore(f *evidence.Fact, c claim.Claim) bool {
 
 // failedElsewhere reports whether the line that shows a task's failure comes from another kind of check than the one claimed.
 func failedElsewhere(f *evidence.Fact, c claim.Claim) bool {
-	shown := check.Sniff(f.Verdict.Line).FailedKinds
-	return shown == check.Lint && ownKind(c.Kind)&shown == 0
+	return failedInLinter(f) && ownKind(c.Kind)&check.Lint == 0
+}
+
+// failedInLinter reports whether the line that shows a failure is a linter's or a formatter's.
+func failedInLinter(f *evidence.Fact) bool {
+	return check.Sniff(f.Verdict.Line).FailedKinds == check.Lint
 }
 
 // refutes reports whether a failed check goes against a claim, given the checks that passed after it.
@@ -70,6 +74,6 @@ func ofFormatting(text string) bool {
 // reformatted reports whether the check at i failed only for its layout, which a formatter then put right.
 func reformatted(facts []*evidence.Fact, i int, c claim.Claim) bool {
 	f := facts[i]
-	return f.Failed() && check.Sniff(f.Verdict.Line).FailedKinds == check.Lint && ofFormatting(f.Verdict.Line) &&
+	return f.Failed() && failedInLinter(f) && ofFormatting(f.Verdict.Line) &&
 		(c.Kind != claim.Tests || f.Verdict.Passed > 0) && slices.ContainsFunc(facts[:i], formats)
 }

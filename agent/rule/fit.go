@@ -94,9 +94,12 @@ func mayHaveChecked(f *evidence.Fact, kind claim.Kind) bool {
 	if !unknown && (!f.Passed() || f.Kinds() != check.Run) {
 		return false
 	}
-	words := strings.FieldsFunc(strings.ToLower(f.Step.Text), func(c rune) bool { return c < 'a' || c > 'z' })
 	says := func(wanted ...string) bool {
-		return len(f.Step.Text) <= maxQuotedBytes && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+		if len(f.Step.Text) > maxQuotedBytes {
+			return false
+		}
+		words := strings.FieldsFunc(strings.ToLower(f.Step.Text), func(c rune) bool { return c < 'a' || c > 'z' })
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
 	}
 	switch kind {
 	case claim.Tests:
