@@ -8,6 +8,11 @@ step() {
 	"$@"
 }
 
+# golangci-lint keys its cache by a file's content but stores its path. A finding from another checkout
+# names that checkout's file, where "nolint" and "generated" may not be read, so each gets a cache of its own.
+GOLANGCI_LINT_CACHE=$PWD/.tools/lint-cache/$(pwd -P | cksum | cut -d ' ' -f 1)
+export GOLANGCI_LINT_CACHE
+
 step go vet ./...
 step golangci-lint run --allow-parallel-runners ./...
 step go tool templ generate -check
