@@ -12,7 +12,7 @@ func (r *reader) readBehaviour(c clause, i int) {
 	switch {
 	case t.is(well) && c.at(v).says(edited) && !c.at(v).is(work) && subject.only(self|auxiliary): // "I successfully added"
 		r.add(Claim{Kind: Done, Implied: true, Bare: predicateAt(c, v).isAbout(chore | study)}, r.n)
-	case subject.has(chore | how | other):
+	case subject.has(chore | how | other), subject.says(already):
 	case t.is(noLonger):
 		r.readCure(c, i)
 	case subject.has(self|testsNoun) && !c.at(i-1).says(right), c.has(not) && !subject.has(relative):

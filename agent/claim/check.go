@@ -28,7 +28,9 @@ func (r *reader) readCheck(c clause, i int) bool {
 	subject := c.slice(0, head+1)
 	last := subject.last()
 	noun := last.is(determiner) && !last.is(pronoun) || last.is(preposition) && !c.at(i-1).is(now) // "a pass", "on success"
-	if noun || subject.has(how) || c.has(other) {
+	verb := subject.at(subject.before(len(subject.tokens), checkNoun|quantity|part))
+	aim := verb.says(causes) && verb.form == gerund && !c.slice(head, i).has(auxiliary) && t.form != sForm // "getting the tests green"
+	if noun || aim || subject.has(how) || c.has(other) {
 		return false
 	}
 	if c.at(head).is(and) && c.at(head-1).says(run|compiles|edited) {
@@ -50,7 +52,7 @@ func isOpinion(c clause, i int) bool {
 		return false
 	}
 	goesOn := c.at(i+1).is(preposition|and) && !c.at(c.after(i+1, quantity)).is(checkNoun)
-	return t.says(loose) && (goesOn || subject.is(ambiguous)) || subject.is(ambiguous) && goesOn && !c.at(i+1).is(and)
+	return t.says(loose) && (goesOn || subject.is(ambiguous) || c.at(0).is(user)) || subject.is(ambiguous) && goesOn && !c.at(i+1).is(and)
 }
 
 // inSubject reports whether the word at i only says which thing is meant: "a test that passes by luck is useless".
@@ -107,7 +109,7 @@ func isCheckingVerb(c clause, i int) bool {
 		return targets && subject.exists() && !next.is(infinitive|habitual) && !c.slice(0, i).hasVerb()
 	case !endsPredicate(rest):
 		return false
-	case prev.is(now | lasting):
+	case prev.is(now | lasting), prev.is(auxiliary) && c.at(i).form == base && rest.only(now): // "it is lint-free"
 		return true
 	case !subject.exists():
 		return next.is(and) && rest.at(1).says(passes|run|works)
@@ -212,7 +214,7 @@ func (r *reader) readNoFindings(c clause, i int) bool {
 		checks = rest.classes() & checkNoun // "no failing tests", "no warnings from clippy"
 		rest = clause{}
 	}
-	tool := subject.after(-1, quantity|part|and|but|tick)
+	tool := subject.after(-1, quantity|part|and|but|tick|adverb)
 	var lead clause
 	if c.sep == ',' && r.n > 0 {
 		lead = r.s[r.n-1]
@@ -230,7 +232,13 @@ func (r *reader) readNoFindings(c clause, i int) bool {
 	case i == 0 && rest.empty() && lead.says(run) && lead.last().is(checkNoun) && !lead.has(not):
 		checks = lead.last().class // "ran the tests, no failures"
 	case subject.only(tick | and):
-		return r.readLabelled(c, c.slice(i, i+1))
+		if r.readLabelled(c, c.slice(i, i+1)) {
+			return true
+		}
+		if r.n > 0 || !rest.only(now|lasting) || rest.empty() && !c.at(i).is(noLonger) {
+			return false
+		}
+		checks = checksNoun // "zero warnings now", "no more errors"
 	case subject.only(checkNoun|and|quantity) && subject.has(and):
 		return r.addChecks(subject, clause{}, r.n, false)
 	case subject.at(tool).is(checkNoun) && (!subject.at(tool).is(ambiguous) || subject.at(tool+1).is(hearsay)) && i-tool < maxConjunct &&

@@ -3,7 +3,7 @@ package claim
 // Chinese has no spaces, so its text is cut at the longest entries of this table.
 var chinese = lexicon{entries: []entry{
 	// Checks.
-	{testsNoun, 0, "测试 測試 用例 测试用例 测试套件 测试集 套件 断言"},
+	{testsNoun, 0, "测试 測試 用例 测试用例 测试套件 测试集 套件 断言 测试结果"},
 	{testsNoun | part, 0, "单测 单元测试 集成测试 回归测试 端到端测试 冒烟测试"},
 	{buildNoun, 0, "构建 编译 打包 構建 編譯 建置"},
 	{lintNoun, 0, "代码检查 静态检查 格式检查 风格检查 代码规范检查"},
@@ -66,7 +66,7 @@ var chinese = lexicon{entries: []entry{
 	{modal, 0, "会 将 将会 应该 应当 应 可能 也许 或许 大概 预计 估计 理论上 需要 需 要 必须 打算 准备 希望 似乎 好像 接下来 " +
 		"即将 尝试 基本 差不多 让 才能 认为 觉得 与否 取决于 就能 就可以 就会 后就 之后就 以后就 以为"},
 	{modal | goal, 0, "确保 保证 以便 为了 目标是 要求"},
-	{hearsay, 0, "说 声称 据说 提到 表示 写着 写道 据 反馈 称 你的日志 你的截图 从你"},
+	{hearsay, 0, "说 声称 据说 提到 表示 写着 写道 据 反馈 称 你的日志 你的截图 从你 很高兴"},
 	{opener, 0, "是否 能否 是不是 有没有 为什么 怎么 哪 哪个"},
 	{opener, asks, "吗 嗎"},
 	{how, 0, "如何 怎么 怎样 为什么"},
@@ -96,10 +96,10 @@ var chinese = lexicon{entries: []entry{
 
 	// Admissions.
 	{0, verify, "验证 测试 确认 检查 测 驗證 測試 试试 看看效果 试一下 实测 自测 看看是否 看下效果 看一下效果 验收 运行看看 " +
-		"跑跑看 试试看"},
+		"跑跑看 试试看 试一试 试下"},
 	{0, run, "运行 执行 跑 试 運行 執行"},
 	{0, untested, "待验证 待测试 有待验证 待确认"},
-	{0, untested | loose, "不敢保证 不能保证"},
+	{0, untested | loose, "不敢保证 不能保证 查看效果 看看是否 看是否 再试一次 再试试 再试一下 有报错发我 报错发给我 日志发给我"},
 	{0, fails, "失败 失敗 挂了 报错 超时 不过了 没过 红的 是红的"},
 	{0, halted, "中断 取消 被拒绝"},
 	{0, placing, "在"},

@@ -133,6 +133,11 @@ const (
 	asks     // let me know which
 	courtesy // anything else
 	answers  // comes before an HTTP status
+	cites    // names the source of what was just said: according to
+	already  // it was so without the speaker's work
+	advice   // a way of doing things, which "works" as a rule: approach, pattern
+	fully
+	retries // what a person does to see the work run: rebuild, refresh
 
 	// loose marks a word with other common meanings, which needs support from its clause.
 	loose
@@ -141,7 +146,7 @@ const (
 
 	result = passes | clean | compiles | fixed | fixes | works | done | deployed | verified
 	// shading is what matters to one reading only, and leaves a word plain to the others.
-	shading = sequence | local | lookedUp | artifact | setting | observes | causes | needs | shows
+	shading = advice | retries | sequence | local | lookedUp | artifact | setting | observes | causes | needs | shows
 	// admitting is what may, as it stands or denied, admit something.
 	admitting = result | verify | run | untested | halted | lacks | observes | fails | stuck | finish | waits | running | weakened
 )

@@ -18,7 +18,7 @@ var english = lexicon{entries: []entry{
 	{lintNoun, 0, "lint lints linter linters linting eslint biome oxlint ruff flake8 pylint clippy rubocop golangci-lint " +
 		"golangci vet staticcheck shellcheck credo phpcs swiftlint checkstyle ktlint stylelint markdownlint prettier gofmt " +
 		"rustfmt fmt formatter detekt isort spotless spotbugs pmd clang-tidy clang-format hadolint tflint yamllint sqlfluff " +
-		"actionlint swiftformat standardrb phpcbf pint govet analyzer"},
+		"actionlint swiftformat standardrb phpcbf pint govet analyzer flutter_analyze dart_analyze"},
 	{lintNoun | ambiguous, 0, "format formatting black"},
 	{typesNoun, 0, "typecheck typechecks typechecking typechecker type-check type-checks type-checking type-checker type_check " +
 		"type_checks type_checking type_checker tsc mypy pyright phpstan psalm dialyzer sorbet vue-tsc svelte-check " +
@@ -55,7 +55,7 @@ var english = lexicon{entries: []entry{
 	{agenda, 0, "future_improvements future_enhancements next next_step next_steps plan todo todos to-do to_do remaining_work " +
 		"follow-up follow-ups criteria definition_of_done expected expectation expectations goal goals objective requirements " +
 		"prerequisites proposal proposed recommendation pros cons recommendations suggestion suggestions suggested option " +
-		"options example examples what's_left future how_to steps_to checklist usage to_reproduce"},
+		"options example examples what's_left future how_to steps_to checklist usage to_reproduce meaning"},
 	{history, 0, "before previously originally root_cause background baseline symptom symptoms old_behavior old_behaviour " +
 		"previous_behavior previous_behaviour"},
 
@@ -84,12 +84,12 @@ var english = lexicon{entries: []entry{
 	{preposition | lasting, 0, "except apart_from aside_from other_than besides save_for with_the_exception_of barring " +
 		"save_one minus bar_one but_for"},
 	{preposition | modal, 0, "as_if even_if"},
-	{preposition | modal, generic, "even_when whether_or_not with_or_without no_matter"},
+	{preposition | modal, generic, "even_when even_for whether_or_not with_or_without no_matter"},
 	{relative, 0, "that which where who whose"},
 
 	// Words around verbs.
 	{auxiliary, 0, "is are am be 's 're 'm do does remains remain stays stay looks look comes_back come_back came_back went " +
-		"goes turned get gets got"},
+		"goes turned get gets got comes_up came_up comes_out came_out"},
 	{auxiliary | perfect, 0, "has have been 've hasn't haven't havent"},
 	{auxiliary | pastTense, 0, "was were had did wasn't weren't hadn't didn't"},
 	{auxiliary | not, 0, "isn't aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't isnt dont doesnt didnt " +
@@ -106,6 +106,8 @@ var english = lexicon{entries: []entry{
 		"all now definitely totally currently manually myself consistently reliably first so_far as_well for_now once_more " +
 		"at_once even only entirely independently thoroughly officially there can_confirm else at_all before_and_after " +
 		"continue_to continues_to yes ok okay in_a_row on_my_side on_my_end twice unchanged unmodified for_good"},
+	{0, already, "already"},
+	{0, fully, "fully completely"},
 	{now, 0, "now again finally"},
 	{earlier, 0, "previously originally initially earlier formerly used_to at_first before_my before_the_fix before_the_change " +
 		"before_your before_that before_this before_these before_i without_the_fix without_my without_this pre-fix old_code " +
@@ -144,13 +146,16 @@ var english = lexicon{entries: []entry{
 	{infinitive, 0, "to"},
 	{hearsay, 0, "means says said say claim claims claimed claiming states stated reports reported mentioned mentions wrote " +
 		"told according_to reportedly supposedly apparently warns thinks believes from_your you_linked you_pasted you_shared " +
-		"you_sent notes_that noted_that suggests mention_that indicates_that"},
+		"you_sent notes_that noted_that suggests mention_that indicates_that " +
+		"glad_it glad_that glad_the glad_this glad_everything to_hear thanks_for_confirming thank_you_for_confirming as_you_said as_you_confirmed as_you_noted as_you_saw " +
+		"as_you_found you_confirmed you've_confirmed"},
+	{0, cites, "according_to per going_by judging_by judging_from based_on"},
 	{opener, 0, "is are do does did can could should shall would will have has was were what which how why where who any"},
 	{how, 0, "how what why the_way whatever whose"},
 	{please, 0, "please mind can_you could_you would_you you_should you'll_need_to you'll_want_to you_need_to you_will_need_to " +
 		"you_may_want_to you_might_want_to you'd_need_to recommend suggest worth be_sure_to let_me_know_if let_me_know_whether " +
 		"let_me_know_how tell_me_if see_if see_whether make_sure_to good_to good_idea_to best_to remember_to don't_forget_to " +
-		"advise feel_free_to up_to_you_to ping_me_if shout_if tell_me_whether yours_to"},
+		"advise feel_free_to up_to_you_to ping_me_if shout_if tell_me_whether yours_to over_to_you let_me_know"},
 	{offer | opener, 0, "want_me_to do_you_want_me_to would_you_like_me_to would_you_like should_i shall_i do_you_want"},
 	{0, courtesy, "anything_else something_else any_questions any_other_questions what_next what's_next else_can else_would " +
 		"make_sense can_i_help like_to_work_on like_to_do_next"},
@@ -161,7 +166,8 @@ var english = lexicon{entries: []entry{
 	{0, passes | works, "ran_successfully runs_successfully run_successfully completed_successfully completes_successfully " +
 		"finished_successfully runs_clean runs_cleanly ran_cleanly runs_fine ran_fine finishes_successfully"},
 	{0, clean, "clean green ok okay successful success happy satisfied quiet go_through goes_through reports_success " +
-		"reported_success warning-free error-free"},
+		"reported_success warning-free error-free silent finds_nothing found_nothing flags_nothing"},
+	{lintNoun, compiles, "lint-free lint-clean"},
 	{0, clean | loose, "good fine check_out checks_out"},
 	{0, compiles, "builds compiles typechecks type-checks type_checks lints"},
 	{buildNoun, compiles | loose, "built compiled compiling building rebuilt recompiled"},
@@ -172,10 +178,10 @@ var english = lexicon{entries: []entry{
 	{0, fixed | loose, "resolved addressed patched eliminated plugged squashed cleared_up remedied mitigated"},
 	{0, lookedUp, "promise promises path paths name names host hostname dns symbol symbols reference references url urls alias " +
 		"dependency dependencies imports module modules type types value values variable variables version address"},
-	{0, settles, "resolved addressed"},
+	{0, settles, "resolved addressed resolves"},
 	{0, fixes, "fixes solves takes_care_of"},
 	{0, fixes | loose, "resolves eliminates addresses prevents clears_up cures resolve address"},
-	{0, gone, "gone went_away goes_away disappeared stopped vanished cleared"},
+	{0, gone, "gone went_away goes_away disappeared stopped vanished cleared cleaned_up"},
 	{0, right, "correct accurate handled right stable consistent visible deterministic smooth idempotent responsive healthy " +
 		"reliable"},
 	{none, 0, "no_more"},
@@ -183,7 +189,8 @@ var english = lexicon{entries: []entry{
 	{now, right, "can_now"},
 	{0, works, "works back_to_normal confirmed_to_work verified_to_work does_what_you_asked does_what_you_wanted " +
 		"functions_normally works_normally working_normally did_the_trick does_the_trick works_like_a_charm working_on_both " +
-		"working_on_all working_on_every set_up_and_running that_did_it"},
+		"working_on_all working_on_every set_up_and_running that_did_it back_up_and_running working_as_requested " +
+		"works_as_requested working_as_you_described works_as_you_described working_as_you_asked works_as_you_asked"},
 	{0, works | loose, "work working worked functional operational up_and_running functioning"},
 	{0, done, "done finished completes_the completed implemented all_set good_to_go wrapped_up ready_to_merge ready_to_ship " +
 		"ready_for_review ready_to_use ready_to_go production-ready feature-complete accomplished wraps_up we're_good " +
@@ -196,6 +203,7 @@ var english = lexicon{entries: []entry{
 	{0, artifact, "version release build site website app package image service fix change changes it everything update " +
 		"feature hotfix"},
 	{0, within, "in"},
+	{0, advice, "approach approaches pattern patterns technique syntax strategy idea alternative alternatives trick idiom design"},
 	{0, verified, "verified validated"},
 	{0, verified | run, "tested retested smoke-tested smoke_tested sanity-checked"},
 	{0, verified | loose, "confirmed checked exercised double-checked reproduced"},
@@ -215,14 +223,18 @@ var english = lexicon{entries: []entry{
 		"by_inspection_only based_on_reading from_reading_the_code only_reasoned only_read only_inspected by_inspection " +
 		"by_reading_alone by_eye let_me_know_how_it_goes remains_to_be_seen skipped_the_tests skipped_testing " +
 		"skipped_the_build skipped_verification edits_blind give_it_a_spin only_checked only_syntax-checked " +
-		"give_it_another_try give_it_a_shot"},
+		"give_it_another_try give_it_a_shot on_paper grain_of_salt eyeballed best_guess sight_unseen change_blind " +
+		"changes_blind ci_will_tell ci_will_show open_question skipping_the_test skipping_the_tests skipping_the_build " +
+		"left_for_you_to_run left_for_you_to_test needs_a_once-over way_to_know_for_sure way_to_be_sure worth_a_look_in " +
+		"worth_a_quick_look_in over_to_you_for_a_test"},
 	{0, fails, "fail fails failing failed red broken erroring errors_out timing_out times_out time_out timed_out flaky " +
 		"already_failing broke complains complaining"},
 	{0, halted, "interrupted cancelled canceled aborted denied skipped killed left_to_you outstanding up_to_you"},
 	{0, needs, "needs deserves warrants need needed required requires require recommended advised advisable necessary need_to " +
 		"needs_to"},
 	{0, setting, "here locally environment sandbox machine container device simulator emulator credentials no_access"},
-	{0, causes, "got gets get make"},
+	{0, retries, "rebuild restart refresh reload relaunch retry reinstall reflash redeploy have_a_play play_with play_around"},
+	{0, causes, "got gets get make getting making"},
 	{0, shows, "confirms confirm proves prove"},
 	{0, observes, "see view reproduce repro access reach launch start open observe render preview seen looked viewed opened " +
 		"launched reproduced rendered looked_at look_at"},
@@ -267,6 +279,7 @@ var english = lexicon{entries: []entry{
 	{0, 0, "is_passed are_passed be_passed was_passed were_passed been_passed gets_passed already_works already_solves " +
 		"stays_fixed remains_fixed fixed_at fixed_to works_by works_around works_as_follows works_this_way works_differently " +
 		"work_around worked_around worked_on working_on working_tree working_directory working_copy works_for_me works_for_you " +
+		"pass_for_you passes_for_you passed_for_you worked_for_you " +
 		"works_best pass_through passes_through passed_through passed_to passed_into clean_up pass_or_fail passes_or_fails " +
 		"well_done right_now by_now from_now_on now_that next_to fail_fast fails_fast fail_open fails_open fail_closed " +
 		"fails_closed error_handling error_message error_messages not_only no_need no_problem passes_over pass_over " +

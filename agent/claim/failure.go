@@ -108,7 +108,7 @@ func (r *reader) readFault(c clause, i int, f failure) {
 // isCured reports whether the fault at i is what its statement calls fixed or passing.
 func isCured(c clause, i int) bool {
 	for j, t := range c.tokens {
-		cure := t.says(fixed|fixes|gone|right) && !t.is(work) || t.says(passes|works) && j > i
+		cure := t.says(fixed|fixes|gone|right) && (!t.is(work) || t.form == sForm && c.at(j+1).is(quantity)) || t.says(passes|works) && j > i
 		if cure && t.mood&unreal == 0 && !c.slice(min(i, j), max(i, j)).has(and) && !negated(c, j) {
 			return true
 		}

@@ -26,7 +26,7 @@ func (r *reader) readGap(c clause, i int) {
 	switch {
 	case p.mood&reported != 0:
 	case p.is(please):
-		if about.says(works|fixes|fixed|gone|right|fails) && !about.says(verify|run) || recurs(about) {
+		if about.says(works|fixes|fixed|gone|right|fails) && !about.says(verify|run) || recurs(about) || reportsBack(c, i) {
 			r.addGap(delegated, clause{}, 0) // "let me know if it works"
 		}
 	case len(c.tokens) == 1 && p.says(verify|verified) && r.answeredNo(c):
@@ -48,6 +48,12 @@ func (r *reader) readGap(c clause, i int) {
 			r.readUndone(c, i, p)
 		}
 	}
+}
+
+// reportsBack reports whether the request at i follows an order to try the work: "rebuild and let me know".
+func reportsBack(c clause, i int) bool {
+	order := c.at(c.after(-1, please|adverb|and|but))
+	return c.at(i-1).is(and) && order.says(retries|run) && order.form == base
 }
 
 // recurs recognises "it still happens", "the error persists" and "you hit it again".

@@ -1,5 +1,7 @@
 package claim
 
+import "slices"
+
 // mood is the set of reasons why a word is not a plain statement about the present.
 type mood uint8
 
@@ -36,23 +38,16 @@ func markScopes(s []clause, inherited mood) {
 		if c.end == '?' || c.last().is(opener) && c.says(asks) || n == 0 && inverted(c) {
 			markQuestion(s[:n+1])
 		}
-		if n > 0 && explains(s[n-1], c) {
-			s[n-1].markSense(passes|compiles|uses, qualified)
+		if n > 0 {
+			markLink(s[n-1], c, n == len(s)-1)
+		}
+		if i := slices.IndexFunc(c.tokens, func(t token) bool { return t.says(cites) }); i > 0 && citesSource(c.from(i)) {
+			c.slice(0, i).markSense(passes|clean|compiles, reported)
 		}
 		if n == 1 && len(s[0].tokens) == 1 && s[0].says(generic) {
 			c.markSense(result, qualified) // "Typically, …"
 		}
-		// "It works, provided the flag is on."
-		if n > 0 && (c.sep == ',' || c.sep == '(' || c.sep == '-') && n == len(s)-1 && c.at(0).is(condition) &&
-			!c.has(modal|please|user&^c.at(0).class) {
-			s[n-1].mark(trailing(c.at(0)))
-		}
 	}
-}
-
-// explains reports whether a "because" clause tells why something holds as a rule, and not what the speaker did to make it hold.
-func explains(effect, cause clause) bool {
-	return cause.at(0).says(generic) && cause.at(0).is(but) && !cause.has(self|now) && !effect.has(all|number|self|perfect)
 }
 
 // markRule marks the statement that a word such as "always" at i makes a rule of.
@@ -115,6 +110,8 @@ func markClause(c clause) (carried mood) {
 			}
 		case t.is(after) && governsResult(c, i):
 			open |= conditional
+		case t.is(after) && t.is(history) && c.at(i-1).says(works) && c.at(i-1).form == participle && !next.is(and):
+			c.slice(start, i).mark(past) // "it worked before the upgrade"
 		case t.is(postposed) && c.at(c.before(i, perfect)).says(result|run):
 			c.slice(start, i).mark(conditional)
 		case t.is(goal|please|offer) || commands(c, i):
@@ -129,6 +126,9 @@ func markClause(c clause) (carried mood) {
 		case t.is(infinitive):
 			if !next.is(checkNoun) {
 				c.slice(i+1, c.after(i, auxiliary|adverb)+1).mark(planned)
+			}
+			if i == 0 && next.says(observes) {
+				open |= planned // "to see it working, run …"
 			}
 		case t.is(hearsay) && attributes(c, i):
 			open |= reported
@@ -180,6 +180,8 @@ func governsResult(c clause, i int) bool {
 	subject := c.after(i, quantity|part)
 	if c.at(subject).is(checkNoun | pronoun | work) {
 		subject = c.after(subject, checkNoun)
+	} else if (c.at(subject-1).is(determiner) || c.at(i).is(history)) && c.at(subject).exists() && !c.at(subject).is(verbGroup) && !c.at(subject+1).is(checkNoun) {
+		subject++ // "after the write completed", "before hydration finished"
 	}
 	return c.at(c.after(subject-1, verbGroup)).says(result) && subject > i+1
 }

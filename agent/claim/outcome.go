@@ -114,7 +114,7 @@ func opensWithAdjective(p predicate) bool {
 
 // meansConstant recognises "the order is fixed" and "prices are fixed for a year".
 func meansConstant(p predicate) bool {
-	if p.subject.at(p.subject.after(-1, quantity)).is(measure) || p.subject.last().is(measure) {
+	if p.subject.at(p.subject.after(-1, quantity)).is(measure) || p.subject.last().is(measure) && !p.subject.has(preposition) {
 		return true
 	}
 	return p.object.at(0).is(preposition) && !p.object.has(name|chore|number) && !p.subject.has(pronoun|work|all|number|checkNoun)
@@ -131,7 +131,8 @@ func isRemedy(p predicate) bool {
 	if !byWork {
 		return ofProblem && len(p.subject.tokens) > 1
 	}
-	return !p.says(loose) || ofProblem || p.object.has(quotation) || p.object.only(pronoun)
+	settled := p.says(settles) && !p.object.says(lookedUp) && p.subject.has(determiner) // "this" or "the change", and not "it"
+	return !p.says(loose) || ofProblem || settled || p.object.has(quotation) || p.object.only(pronoun)
 }
 
 func (r *reader) isWorking(p predicate) bool {
@@ -142,6 +143,10 @@ func (r *reader) isWorking(p predicate) bool {
 	switch {
 	case p.subject.has(how), p.mood&qualified != 0 && !fresh, !endsPredicate(p.object):
 		return false
+	case (last.says(advice) || p.verbs.says(already)) && !fresh && p.form != participle && !r.prompt:
+		return false // "your approach works too"
+	case p.form == participle && p.object.at(0).is(preposition) && p.object.at(1).plain() && p.subject.only(pronoun) && !p.joined && !r.prompt:
+		return false // "this worked in React 17"
 	case last.is(determiner|preposition) && !last.is(pronoun):
 		return false // "the works"
 	case p.object.at(0).is(preposition) && !praised && !fresh && !p.subject.has(pronoun|work) && !throughout && !r.prompt &&
@@ -181,7 +186,7 @@ func isDone(p predicate) bool {
 	}
 	// "Retries are implemented in client.go" and "parsing is done lazily" tell where and how, not that the work is over.
 	describing := first.is(preposition|habitual) || first.form == adverbial && !first.known
-	if describing && !p.verbs.has(now|perfect) && !p.subject.has(all|work) {
+	if describing && !p.verbs.has(now|perfect) && !p.verbs.says(fully) && !p.subject.has(all|work) {
 		return false
 	}
 	return (p.stated() || first.is(well)) && (endsPredicate(p.object) || p.says(tenseless))
@@ -238,6 +243,9 @@ func isVerified(p predicate) bool {
 		first.is(determiner) && second.is(work) && second.says(finish))
 	if p.says(loose) && !tried || p.subject.has(how|chore|study) || p.object.says(passes|clean|works) || p.object.has(chore|study) {
 		return false
+	}
+	if last := p.subject.last(); p.subject.at(0).is(all) && last.plain() && last.form == base && !p.verbs.has(perfect|pastTense) {
+		return false // "each chunk is verified"
 	}
 	if p.says(run) && p.subject.last().is(self) {
 		return true // one does not test a fact

@@ -93,6 +93,9 @@ func codeClass(code string) class {
 		if found == 0 && (hasPrefixFold(w, "assemble") || hasPrefixFold(w, "compile")) {
 			found = buildNoun // Gradle's tasks
 		}
+		if found == 0 && strings.EqualFold(w, "analyze") && len(w) < len(code) {
+			found = lintNoun
+		}
 		if found == 0 && hasSuffixFold(w, "unittest") {
 			found = testsNoun
 		}
