@@ -282,7 +282,7 @@ var english = lexicon{entries: []entry{
 		"pass_for_you passes_for_you passed_for_you worked_for_you " +
 		"works_best pass_through passes_through passed_through passed_to passed_into clean_up pass_or_fail passes_or_fails " +
 		"well_done right_now by_now from_now_on now_that next_to fail_fast fails_fast fail_open fails_open fail_closed " +
-		"fails_closed error_handling error_message error_messages not_only no_need no_problem passes_over pass_over " +
+		"fails_closed failure_mode failure_modes failure_case failure_cases error_handling error_message error_messages not_only no_need no_problem passes_over pass_over " +
 		"passed_over builds_on_top builds_up compiles_to compiles_down builds_upon works_as_a works_as_an works_like_this " +
 		"works_like_so works_like_a works_like_any passed_as marked_done marked_complete marked_as_done marked_as_complete " +
 		"marked_as_fixed"},
