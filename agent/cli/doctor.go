@@ -3,11 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"stopgate/agent/doctor"
 )
@@ -51,11 +49,4 @@ func printChecks(w io.Writer, checks []doctor.Check, coloured bool) {
 			fmt.Fprintf(w, "%23s%s\n", "", plainLine(check.Fix))
 		}
 	}
-}
-
-// takesColour is true of a terminal, unless its user has set NO_COLOR.
-func takesColour(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	terminal := os.Getenv("TERM")
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && terminal != "" && terminal != "dumb"
 }

@@ -166,7 +166,7 @@ func (a *app) joinToken(cmd *cobra.Command, f joinFlags, options shipper.Options
 
 // pipedToken returns what a pipe or a file holds. It does not wait long, since a script may have left a pipe open with nothing to come.
 func pipedToken(cmd *cobra.Command) string {
-	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if _, ok := terminal(cmd.InOrStdin()); ok {
 		return ""
 	}
 	piped := make(chan string, 1)
@@ -202,7 +202,7 @@ func shipToken(cmd *cobra.Command, token string) (string, error) {
 
 // readSecret reads the first line of standard input that is not blank, without echo at a terminal.
 func readSecret(cmd *cobra.Command) (string, error) {
-	if file, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if file, ok := terminal(cmd.InOrStdin()); ok {
 		fmt.Fprint(cmd.ErrOrStderr(), "Token: ")
 		defer fmt.Fprintln(cmd.ErrOrStderr())
 		line, err := term.ReadPassword(int(file.Fd()))

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"stopgate/agent/event"
 	"stopgate/agent/policy"
@@ -60,7 +58,7 @@ func (a *app) replay(cmd *cobra.Command, args []string, f replayFlags) error {
 	if err != nil {
 		return err
 	}
-	if screen, ok := cmd.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(screen.Fd())) {
+	if screen, ok := terminal(cmd.ErrOrStderr()); ok {
 		options.Progress = progressBar(screen)
 	}
 	debug.SetGCPercent(replayGCPercent)
