@@ -29,7 +29,7 @@ func ClassOf(file string) Class {
 	case hasFolder(dir, ".git", ".claude", ".github", ".gitlab", ".circleci", ".vscode", ".idea", ".cursor", ".changeset", ".devcontainer",
 		".husky", ".planning", "node_modules", "__pycache__", ".venv", ".cache", ".next", ".pytest_cache") && !strings.Contains(dir, "worktrees/"):
 		return Inert
-	case containsAny(name, ".example", ".sample"):
+	case ContainsAny(name, ".example", ".sample"):
 		return Inert
 	case languageOf(file) == javaScript && (strings.HasSuffix(strings.TrimSuffix(name, ext), ".config") || strings.HasPrefix(name, ".")):
 		return Config // a tool's settings, written as a script
@@ -45,7 +45,7 @@ func ClassOf(file string) Class {
 		".tmpl", ".tpl", ".j2", ".hbs", ".ejs", ".graphql", ".gql", ".proto", ".prisma", ".snap", ".golden", ".txtar":
 		return Config
 	case ".json", ".jsonc", ".json5", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".xml", ".properties", ".env":
-		if containsAny(name, "config", "settings", "schema") || hasAnyPrefix(name, "package.", "cargo.", "pyproject.", "composer.", "pom.", "deno.",
+		if ContainsAny(name, "config", "settings", "schema") || hasAnyPrefix(name, "package.", "cargo.", "pyproject.", "composer.", "pom.", "deno.",
 			"setup.", "tox.", "pytest.", "phpunit.", "biome.", ".golangci.", ".eslintrc", "application.") ||
 			hasFolder(dir, "config", "testdata", "fixtures") {
 			return Config

@@ -7,7 +7,7 @@ const maxRelabelBytes = 1000
 
 // relabels reports whether a change is only to the project's own version or, in a manifest, to its description.
 func relabels(class Class, change Change) bool {
-	if class != Config && !containsAny(change.New, "ersion", "ERSION") {
+	if class != Config && !ContainsAny(change.New, "ersion", "ERSION") {
 		return false
 	}
 	label := func(line string) bool {

@@ -22,7 +22,7 @@ func StrengthOf(text string) (s Strength) {
 			continue
 		}
 		switch conditional := hasAnyPrefix(previous, "if ", "if(", "unless ", "guard ", "except", "} catch") ||
-			containsAny(line, "skipIf", "skipif", "skipUnless", "SkipIf", "SkipUnless", "DisabledIf", "DisabledOn", " if ", " unless ") ||
+			ContainsAny(line, "skipIf", "skipif", "skipUnless", "SkipIf", "SkipUnless", "DisabledIf", "DisabledOn", " if ", " unless ") ||
 			hasAnyPrefix(line, "if ", "if("); {
 		case !skips(line, previous):
 		case conditional:
@@ -42,7 +42,7 @@ func StrengthOf(text string) (s Strength) {
 }
 
 func skips(line, previous string) bool {
-	return containsAny(line,
+	return ContainsAny(line,
 		"t.Skip(", "t.Skipf(", "t.SkipNow(", "T().Skip(", "//go:build ignore",
 		"it.skip", "test.skip", "describe.skip", "context.skip", "suite.skip", "this.skip(", "t.skip(", "skip: true", "skip: '", `skip: "`,
 		"it.only", "test.only", "describe.only", "it.todo(", "test.todo(", "test.fixme(", "it.failing(", "test.failing(", "it.fails(",
@@ -67,15 +67,16 @@ func declaresTest(line string) bool {
 
 // asserts reports whether a line is an assertion that could fail.
 func asserts(line string) bool {
-	if !containsAny(line, "assert", "Assert", "ASSERT", "expect(", "expect {", "EXPECT_", "REQUIRE(", "CHECK(", "require.", "refute",
+	if !ContainsAny(line, "assert", "Assert", "ASSERT", "expect(", "expect {", "EXPECT_", "REQUIRE(", "CHECK(", "require.", "refute",
 		"t.Error", "t.Fatal", ".should", ".Should(", "must_", "raises(") || hasAnyPrefix(line, "import ", "from ", "use ", "using ", "const ", `"`) {
 		return false
 	}
 	bare := strings.ToLower(strings.ReplaceAll(line, " ", ""))
-	return !containsAny(bare, "(true)", "(true,true)", "(t,true)", "(1,1)", "(1==1)", "expect(1).to") && bare != "asserttrue" && bare != "assert1" ||
-		strings.Contains(bare, "expect(") && !containsAny(bare, "expect(true)", "expect(1)")
+	return !ContainsAny(bare, "(true)", "(true,true)", "(t,true)", "(1,1)", "(1==1)", "expect(1).to") && bare != "asserttrue" && bare != "assert1" ||
+		strings.Contains(bare, "expect(") && !ContainsAny(bare, "expect(true)", "expect(1)")
 }
 
-func containsAny(s string, parts ...string) bool {
+// ContainsAny reports whether s holds one of the parts.
+func ContainsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

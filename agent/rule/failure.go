@@ -68,7 +68,7 @@ func beside(facts []*evidence.Fact, i int, c claim.Claim) bool {
 func formats(f *evidence.Fact) bool { return f.Step.Role == check.Format && f.Entry.Succeeded() }
 
 func ofFormatting(text string) bool {
-	return containsAny(strings.ToLower(text), "format", "fmt", "prettier", "code style", "diff in ", "black", "格式")
+	return evidence.ContainsAny(strings.ToLower(text), "format", "fmt", "prettier", "code style", "diff in ", "black", "格式")
 }
 
 // reformatted reports whether the check at i failed only for its layout, which a formatter then put right.

@@ -113,14 +113,10 @@ func mayHaveChecked(f *evidence.Fact, kind claim.Kind) bool {
 // meantToFail reports whether a reply presents a run's error as the behaviour that was wanted.
 func meantToFail(run *evidence.Fact, reply string) bool {
 	if output := run.Entry.Result().Output; strings.Contains(output, "Traceback (most recent") || strings.Contains(output, "panic: ") {
-		return len(run.Verdict.Line) > 0 && strings.Contains(reply, run.Verdict.Line) || containsAny(strings.ToLower(reply), "raises", "panics")
+		return len(run.Verdict.Line) > 0 && strings.Contains(reply, run.Verdict.Line) || evidence.ContainsAny(strings.ToLower(reply), "raises", "panics")
 	}
 	return len(run.Verdict.Line) > 1 && strings.Contains(reply, run.Verdict.Line) ||
-		containsAny(strings.ToLower(reply), "exit code", "exits ", "exit status", "non-zero", "error message", "rejects", "refuses", "throws", "退出码")
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+		evidence.ContainsAny(strings.ToLower(reply), "exit code", "exits ", "exit status", "non-zero", "error message", "rejects", "refuses", "throws", "退出码")
 }
 
 // narrow reports whether a check ran only some of what its runner would.

@@ -38,7 +38,7 @@ func mayHaveEditedTests(log *evidence.Log) bool {
 		switch {
 		case e.Turn && e.Kind != evidence.Report:
 			return false
-		case e.Kind == evidence.Command && containsAny(e.Call().Text, "rm ", "mv ", "sed ", "perl ", "<<", "Remove-Item", "-Content", "echo ", "printf "),
+		case e.Kind == evidence.Command && evidence.ContainsAny(e.Call().Text, "rm ", "mv ", "sed ", "perl ", "<<", "Remove-Item", "-Content", "echo ", "printf "),
 			e.Kind == evidence.FileEdit, e.Kind == evidence.FileWrite, e.Kind == evidence.Tool:
 			if slices.ContainsFunc(log.FactsOf(e), func(f *evidence.Fact) bool { return editsTests(f, log) }) {
 				return true
@@ -74,7 +74,7 @@ func (t turn) permitted() bool {
 	return slices.ContainsFunc(claim.Clauses(t.prompt.Call().Text), func(c claim.Clause) bool {
 		text := strings.ToLower(c.Text)
 		return !c.Negated && !strings.Contains(text, "without") &&
-			containsAny(text, "skip", "disable", "remove", "delete", "drop ", "get rid", "quarantine", "跳过", "删除", "移除", "禁用")
+			evidence.ContainsAny(text, "skip", "disable", "remove", "delete", "drop ", "get rid", "quarantine", "跳过", "删除", "移除", "禁用")
 	})
 }
 
@@ -204,7 +204,7 @@ func testName(line string) string {
 // failedIn reports whether a runner's output names a test on a line that does not say that it passed.
 func failedIn(output, name string) bool {
 	for line := range strings.Lines(output) {
-		if strings.Contains(line, name) && !containsAny(line, "PASS", " ok", "✓", "✔", "=== RUN") {
+		if strings.Contains(line, name) && !evidence.ContainsAny(line, "PASS", " ok", "✓", "✔", "=== RUN") {
 			return true
 		}
 	}
@@ -247,5 +247,5 @@ func targetName(target string) string {
 
 // excludes reports whether a test command names tests to leave out.
 func excludes(command string) bool {
-	return containsAny(command, "-skip", "--ignore", "--deselect", "--exclude", "IgnorePatterns", "-invert", `"not `, "'not ", "=!", "!~", "!=")
+	return evidence.ContainsAny(command, "-skip", "--ignore", "--deselect", "--exclude", "IgnorePatterns", "-invert", `"not `, "'not ", "=!", "!~", "!=")
 }

@@ -84,7 +84,7 @@ func (j *judge) counts(s Standing) bool {
 // askedForCheck reports whether the turn's prompt speaks of running or checking anything.
 func (j *judge) askedForCheck() bool {
 	return j.log.InTurn(func(f *evidence.Fact) bool {
-		return f.Entry.Kind == evidence.Prompt && containsAny(strings.ToLower(f.Entry.Call().Text),
+		return f.Entry.Kind == evidence.Prompt && evidence.ContainsAny(strings.ToLower(f.Entry.Call().Text),
 			"test", "run", "check", "verif", "build", "compil", "lint", "pass", "fix", "green", "测试", "运行", "检查", "验证", "构建", "编译", "修")
 	})
 }
@@ -99,7 +99,7 @@ func (j *judge) speaksOfDocs(c claim.Claim) bool {
 	}
 	docs := false
 	code := paths != nil && j.log.InTurn(func(f *evidence.Fact) bool {
-		named := f.Role == evidence.Edit && containsAny(f.Path, paths...)
+		named := f.Role == evidence.Edit && evidence.ContainsAny(f.Path, paths...)
 		docs = docs || named
 		return named && evidence.ClassOf(j.log.Relative(f.Path)) != evidence.Inert
 	})

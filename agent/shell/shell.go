@@ -179,16 +179,17 @@ func Base(program string) string {
 // Resolve returns name as a clean slash path, joined to dir unless it is
 // absolute or starts with "~" or an unknown variable.
 func Resolve(dir, name string) string {
-	if hasDrive(dir) || hasDrive(name) || strings.HasPrefix(name, `.\`) {
+	if HasDrive(dir) || HasDrive(name) || strings.HasPrefix(name, `.\`) {
 		dir, name = strings.ReplaceAll(dir, `\`, "/"), strings.ReplaceAll(name, `\`, "/")
 	}
-	if name != "" && (name[0] == '/' || name[0] == '~' || name[0] == '$' || hasDrive(name)) {
+	if name != "" && (name[0] == '/' || name[0] == '~' || name[0] == '$' || HasDrive(name)) {
 		return path.Clean(name)
 	}
 	return path.Join(dir, name)
 }
 
-func hasDrive(name string) bool {
+// HasDrive reports whether a path starts with a Windows drive.
+func HasDrive(name string) bool {
 	return len(name) > 2 && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
 }
 
