@@ -18,7 +18,7 @@ CREATE INDEX answers_by_project_and_person ON answers_daily (project_id, person_
 
 -- The rules that fired in a session.
 CREATE TABLE session_rules (
-    session_id bigint NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    session_id bigint NOT NULL,
     rule_id integer NOT NULL,
     findings bigint NOT NULL,
     PRIMARY KEY (session_id, rule_id)

@@ -80,15 +80,15 @@ func machineDay(t time.Time, machine int64) key {
 // countEvent adds a new event, other than a request, to the rollups.
 func (s sums) countEvent(e *eventRow) {
 	ones := []string{"events"}
-	switch e.kind {
+	switch e.Type {
 	case event.TypeStop:
-		verdict := known(e.verdict, event.Verdicts)
-		ones = append(ones, "stops", verdict, known(e.action, event.Actions))
-		if e.attempt == 0 && verdict != Other && e.verdict != event.NoClaim && e.verdict != event.Unchecked {
+		verdict := known(e.Verdict, event.Verdicts)
+		ones = append(ones, "stops", verdict, known(e.Action, event.Actions))
+		if e.Attempt == 0 && verdict != Other && e.Verdict != event.NoClaim && e.Verdict != event.Unchecked {
 			ones = append(ones, "first_claims", "first_"+verdict)
 		}
 	case event.TypeGate:
-		if ones = append(ones, "gates"); e.action == event.Blocked {
+		if ones = append(ones, "gates"); e.Action == event.Blocked {
 			ones = append(ones, "gate_blocks")
 		}
 	case event.TypePause:
@@ -103,9 +103,9 @@ func (s sums) countEvent(e *eventRow) {
 		s.countJudgement(e, stopsRollup.row(ones...), true)
 	}
 	activity := sessionCounts.row(ones...)
-	sessionCounts.set(activity, "hook_calls", bit(e.micros > 0))
-	sessionCounts.set(activity, "hook_micros", e.micros)
-	sessionCounts.set(activity, "slow_hooks", bit(e.micros > SlowHook.Microseconds()))
+	sessionCounts.set(activity, "hook_calls", bit(e.Micros > 0))
+	sessionCounts.set(activity, "hook_micros", e.Micros)
+	sessionCounts.set(activity, "slow_hooks", bit(e.Micros > SlowHook.Microseconds()))
 	sessionCounts.set(activity, "wrong_clock", bit(e.wrongClock))
 	if e.session != 0 {
 		s.add(sessionCounts, keyOf(e.session), activity...)

@@ -1,68 +1,67 @@
 package store
 
 import (
-	"context"
 	"slices"
 	"strings"
 
 	"stopgate/agent/event"
 )
 
-// eventRow is what the rollups need to know of an event.
+// eventRow is an event other than a request.
 type eventRow struct {
 	origin
-	kind    event.Type
-	verdict event.Verdict
-	action  event.Action
-	attempt int
-	micros  int64
-	rules   []int64
-	modes   []string
+	*Event
+	// The findings, as parallel arrays.
+	rules, versions []int64
+	modes           []string
+	// result is a result's own, and on a block that of the first result about it.
+	result event.Result
 }
 
 var eventColumns = slices.Concat(originColumns,
-	strings.Fields("type code verdict action attempt policy micros client rule_ids rule_versions modes stop_id result"))
+	strings.Fields("type code verdict action client attempt policy micros rule_ids rule_versions modes stop_id result"))
 
-func (e *eventRow) judged() bool { return e.kind == event.TypeStop || e.kind == event.TypeGate }
+func (e *eventRow) write(f *fields) {
+	e.origin.write(f)
+	f.text(string(e.Type), string(e.Code), string(e.Verdict), string(e.Action), e.Client)
+	f.integer(int64(e.Attempt), int64(e.Policy))
+	f.bigint(e.Micros)
+	f.integers(e.rules)
+	f.integers(e.versions)
+	f.texts(e.modes)
+	f.uuid(e.StopKey)
+	f.text(string(e.result))
+}
 
-// saveEvents stores every new event but the requests.
-func (w *writer) saveEvents(ctx context.Context, fresh []*Event) error {
-	var blocks []ID
-	results := map[ID]bool{}
+func (e *eventRow) judged() bool { return e.Type == event.TypeStop || e.Type == event.TypeGate }
+
+// countEvents counts every new event but the requests, and returns their rows.
+func (w *writer) countEvents(fresh []*Event) []*eventRow {
 	events := slices.DeleteFunc(slices.Clone(fresh), func(e *Event) bool { return e.Type == event.TypeRequest })
-	err := copyRows(ctx, w.tx, "events", eventColumns, events, func(e *Event) []any {
-		n := len(e.Findings)
-		row := eventRow{
-			kind: e.Type, verdict: e.Verdict, action: e.Action, attempt: e.Attempt, micros: e.Micros,
-			rules: make([]int64, n), modes: make([]string, n),
-		}
-		versions, keepRaw := make([]int64, n), !row.judged()
-		for i, finding := range e.Findings {
-			row.rules[i], versions[i], row.modes[i] = w.rules.ids[finding.Rule], int64(finding.Version), string(finding.Mode)
-			keepRaw = keepRaw || w.rules.folded(finding.Rule)
+	rows := make([]*eventRow, len(events))
+	for i, e := range events {
+		row := &eventRow{Event: e}
+		rows[i] = row
+		keepRaw := !row.judged()
+		for _, finding := range e.Findings {
+			rule := w.rules[finding.Rule]
+			row.rules, row.versions = append(row.rules, rule), append(row.versions, int64(finding.Version))
+			row.modes, keepRaw = append(row.modes, string(finding.Mode)), keepRaw || folded(finding.Rule, rule)
 		}
 		row.origin = w.origin(e, keepRaw)
-		var result event.Result
-		switch {
-		case e.Type == event.TypeResult:
-			result, blocks, results[e.Key] = e.Result, append(blocks, e.StopKey), true
-		case e.Type == event.TypePlan:
+		switch e.Type {
+		case event.TypeResult:
+			row.result = e.Result
+		case event.TypePlan:
 			w.addPlan(&row.origin, e.Plan)
-		case e.Type == event.TypeHandoff:
+		case event.TypeHandoff:
 			w.addHandoff(&row.origin, e.Handoff)
-		case e.Type == event.TypeStop && e.Action == event.Blocked:
-			blocks = append(blocks, e.Key)
+		case event.TypeStop, event.TypeGate:
+			w.sums.totalJudgement(row)
+		default:
 		}
-		w.sums.countEvent(&row)
+		w.sums.countEvent(row)
 		w.sums.totalArrival(&row.origin, e.Type)
-		if row.judged() {
-			w.sums.totalJudgement(&row, e.Code, e.Findings)
-		}
-		return row.values(string(e.Type), string(e.Code), string(e.Verdict), string(e.Action), e.Attempt, e.Policy,
-			e.Micros, e.Client, row.rules, versions, row.modes, e.StopKey, string(result))
-	})
-	if err != nil {
-		return err
 	}
-	return w.settle(ctx, blocks, results)
+	return rows
 }

@@ -50,28 +50,31 @@ type origin struct {
 	time, received                           time.Time
 	wrongClock                               bool
 	person, machine, session, project, model int64
-	raw                                      pgtype.Text
+	raw                                      []byte
 }
 
-var originColumns = strings.Fields("id time received_at wrong_clock person_id machine_id session_id project_id model_id raw")
+var originColumns = strings.Fields("id time received_at wrong_clock person_id machine_id project_id model_id session_id raw")
 
-func (o *origin) values(more ...any) []any {
-	values := make([]any, 0, len(originColumns)+len(more))
-	return append(append(values, o.id, o.time, o.received, o.wrongClock, o.person, o.machine, o.session, o.project, o.model, o.raw), more...)
+func (o *origin) write(f *fields) {
+	f.uuid(o.id)
+	f.timestamp(o.time)
+	f.timestamp(o.received)
+	f.boolean(o.wrongClock)
+	f.integer(o.person, o.machine, o.project, o.model)
+	f.bigint(o.session)
+	f.bytes(o.raw)
 }
 
 // writer carries one batch through its transaction.
 type writer struct {
 	*Batch
-	tx                      pgx.Tx
-	machine                 int64
-	projects, models, rules names
-	sessions                map[string]int64
-	sums                    sums
-	// overlapping says that other people's batches may be under way.
-	overlapping bool
-	// plans, handoffs and raised are the rows of [savePlans], [saveHandoffs] and [raiseRequests].
-	plans, handoffs, raised columns
+	names
+	tx       pgx.Tx
+	machine  int64
+	sessions map[string]int64
+	sums     sums
+	// These are the rows of [savePlans], [saveHandoffs], [raiseRequests] and [settleBlocks].
+	plans, handoffs, raised, settled columns
 }
 
 // columns holds the rows of a statement that takes one array a column, so that it is planned once for them all.
@@ -99,27 +102,7 @@ func (c *columns) queue(batch *pgx.Batch, statement string) {
 // A batch of new events first tries to overlap with others. It looks for duplicates with no lock, stores its sessions
 // and requests beside other people's, and waits its turn only for the rest. Any other batch is the only writer.
 func (s *Store) Ingest(ctx context.Context, batch *Batch) error {
-	// If an event is stored after this look, a primary key says so. It cannot be deleted by then as well, because of [RetentionGrace].
-	fresh, again, err := sift(ctx, s, batch.Events)
-	if err == nil && len(again) == 0 {
-		err = s.locked(ctx, "pg_advisory_xact_lock_shared", func(tx pgx.Tx) error {
-			if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, personLocks, batch.Person); err != nil {
-				return fmt.Errorf("take the person's lock: %w", err)
-			}
-			return (&writer{Batch: batch, tx: tx, sums: sums{}, overlapping: true}).write(ctx, fresh, nil)
-		})
-	}
-	failure, refused := errors.AsType[*pgconn.PgError](err)
-	if len(again) > 0 || errors.Is(err, errNewName) || refused && failure.Code == uniqueViolation {
-		err = s.Write(ctx, func(tx pgx.Tx) error {
-			fresh, again, err := sift(ctx, tx, batch.Events)
-			if err != nil {
-				return err
-			}
-			return (&writer{Batch: batch, tx: tx, sums: sums{}}).write(ctx, fresh, again)
-		})
-	}
-	if err != nil {
+	if err := s.ingest(ctx, batch); err != nil {
 		return fmt.Errorf("store a batch: %w", err)
 	}
 	return nil
@@ -127,11 +110,38 @@ func (s *Store) Ingest(ctx context.Context, batch *Batch) error {
 
 const uniqueViolation = "23505"
 
-func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
-	// Names come first, so that a batch which starts again for a new one has used up no ids.
-	if err := w.resolveNames(ctx, fresh, again); err != nil {
+func (s *Store) ingest(ctx context.Context, batch *Batch) error {
+	// If an event is stored after this look, a primary key says so. It cannot be deleted by then as well, because of [RetentionGrace].
+	fresh, again, err := sift(ctx, s, batch.Events)
+	if err != nil {
 		return err
 	}
+	ids, err := s.number(ctx, fresh, again)
+	if err != nil {
+		return err
+	}
+	if len(again) == 0 {
+		err := s.locked(ctx, "pg_advisory_xact_lock_shared", func(tx pgx.Tx) error {
+			if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1, $2)`, personLocks, batch.Person); err != nil {
+				return fmt.Errorf("take the person's lock: %w", err)
+			}
+			return (&writer{Batch: batch, names: ids, tx: tx, sums: sums{}}).write(ctx, fresh, nil)
+		})
+		if failure, refused := errors.AsType[*pgconn.PgError](err); !refused || failure.Code != uniqueViolation {
+			return err
+		}
+	}
+	return s.Write(ctx, func(tx pgx.Tx) error {
+		// This look can only find more than the first did, so it needs no other names.
+		fresh, again, err := sift(ctx, tx, batch.Events)
+		if err != nil {
+			return err
+		}
+		return (&writer{Batch: batch, names: ids, tx: tx, sums: sums{}}).write(ctx, fresh, again)
+	})
+}
+
+func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
 	if err := w.saveMachine(ctx); err != nil {
 		return err
 	}
@@ -141,11 +151,8 @@ func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
 	if err := w.saveRequests(ctx, fresh, again); err != nil {
 		return err
 	}
-	// From here to the commit, batches take turns: events are numbered in that order, and everyone shares rows of the rollups.
-	if _, err := w.tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(rollupLock)); err != nil {
-		return fmt.Errorf("take the rollups' lock: %w", err)
-	}
-	if err := w.saveEvents(ctx, fresh); err != nil {
+	events := w.countEvents(fresh)
+	if err := w.settle(ctx, events); err != nil {
 		return err
 	}
 	for _, reason := range w.Refused {
@@ -157,10 +164,42 @@ func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
 	var last pgx.Batch
 	w.plans.queue(&last, savePlans)
 	w.handoffs.queue(&last, saveHandoffs)
-	w.raised.queue(&last, raiseRequests)
 	w.sums.queue(&last)
+	if err := keepPlans(ctx, w.tx, last.QueuedQueries); err != nil {
+		return err
+	}
+	w.raised.queue(&last, raiseRequests)
+	w.settled.queue(&last, settleBlocks)
+	w.sums.queueCopies(&last)
+
+	// From here to the commit, batches take turns: events are numbered in that order, and everyone shares rows of the rollups.
+	if _, err := w.tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(rollupLock)); err != nil {
+		return fmt.Errorf("take the rollups' lock: %w", err)
+	}
+	if err := copyRows(ctx, w.tx, "events", eventColumns, events, (*eventRow).write); err != nil {
+		return err
+	}
 	if err := w.tx.SendBatch(ctx, &last).Close(); err != nil {
 		return fmt.Errorf("add to the rollups: %w", err)
+	}
+	return nil
+}
+
+// keepPlans prepares statements for as long as the connection lasts, unless it leads to a pooler, which makes up the
+// process id that it reports. They must search no table, since a plan made for a small one would be kept as it grew.
+func keepPlans(ctx context.Context, tx pgx.Tx, statements []*pgx.QueuedQuery) error {
+	var backend uint32
+	if err := tx.QueryRow(ctx, `SELECT pg_backend_pid()`).Scan(&backend); err != nil {
+		return fmt.Errorf("look for a pooler: %w", err)
+	}
+	if backend != tx.Conn().PgConn().PID() {
+		return nil
+	}
+	for _, statement := range statements {
+		// Under its own text as its name, a statement is prepared once, and a batch then finds it.
+		if _, err := tx.Prepare(ctx, statement.SQL, statement.SQL); err != nil {
+			return fmt.Errorf("prepare a statement: %w", err)
+		}
 	}
 	return nil
 }
@@ -199,38 +238,15 @@ func sift(ctx context.Context, db querier, batch []Event) (fresh, again []*Event
 	return fresh, again, nil
 }
 
-func (w *writer) resolveNames(ctx context.Context, fresh, again []*Event) error {
-	for _, e := range fresh {
-		w.projects.want(e.Project)
-		w.models.want(e.Model)
-		for _, finding := range e.Findings {
-			w.rules.want(finding.Rule)
-		}
-		if e.Type == event.TypeRequest {
-			w.rules.want(e.Request.BlockedBy)
-		}
-	}
-	for _, e := range again {
-		w.rules.want(e.Request.BlockedBy)
-	}
-	if err := w.resolve(ctx, &w.projects, projects); err != nil {
-		return err
-	}
-	if err := w.resolve(ctx, &w.models, models); err != nil {
-		return err
-	}
-	return w.resolve(ctx, &w.rules, rules)
-}
-
 // origin returns a new event's common columns. They include its JSON if
 // keepRaw is set, or if they fall short of it.
 func (w *writer) origin(e *Event, keepRaw bool) origin {
 	o := origin{
 		id: e.Key, time: e.Time, received: w.Received, wrongClock: e.WrongClock, person: w.Person, machine: w.machine,
-		session: w.sessions[e.Session], project: w.projects.ids[e.Project], model: w.models.ids[e.Model],
+		session: w.sessions[e.Session], project: w.projects[e.Project], model: w.models[e.Model],
 	}
-	if keepRaw || e.Unknown || e.WrongClock || w.projects.folded(e.Project) || w.models.folded(e.Model) {
-		o.raw = pgtype.Text{String: string(e.Raw), Valid: true}
+	if keepRaw || e.Unknown || e.WrongClock || folded(e.Project, o.project) || folded(e.Model, o.model) {
+		o.raw = e.Raw
 	}
 	return o
 }

@@ -195,3 +195,31 @@ func TestABacklogIsNotTimely(t *testing.T) {
 	storetest.Expect(t, a.DB, `SELECT time = received_at, raw::json->>'time' FROM events WHERE wrong_clock ORDER BY seq`,
 		"(t,2027-06-10T12:00:00Z) (t,1970-01-01T00:00:00Z)")
 }
+
+func TestBatchesThatBringNamesAtOnceNumberThemWithoutGaps(t *testing.T) {
+	url := storetest.URL(t)
+	replicas := []*apptest.App{apptest.StartOn(t, url), apptest.StartOn(t, url)}
+	const people, rounds = 4, 8
+	var senders sync.WaitGroup
+	for n := range people {
+		c := replicas[n%2].Token(fmt.Sprintf("dev%d@example.com", n), auth.Ship)
+		senders.Go(func() {
+			for round := range rounds {
+				shared, own := apptest.Stop(), apptest.Stop()
+				shared.Project, own.Project = fmt.Sprint("shared-", round), fmt.Sprint("own-", n, "-", round)
+				shared.Client, own.Client = shared.Project, own.Project
+				c.Ship(own, shared)
+			}
+		})
+	}
+	senders.Wait()
+	db := replicas[0].DB
+	storetest.Expect(t, db, `SELECT count(*), max(id) - 1 FROM projects WHERE id > 1`, fmt.Sprintf("(%d,%[1]d)", (people+1)*rounds))
+	storetest.Expect(t, db, `SELECT count(*) FROM events JOIN projects p ON p.id = project_id AND name = client`, fmt.Sprintf("(%d)", 2*people*rounds))
+}
+
+func TestADirectConnectionKeepsThePlansOfItsRollups(t *testing.T) {
+	a := apptest.StartOn(t, storetest.URL(t)+"&pool_max_conns=1")
+	a.Token("dev@example.com", auth.Ship).Ship(apptest.Stop())
+	storetest.Expect(t, a.DB, `SELECT count(*) FROM pg_prepared_statements WHERE statement LIKE '%INSERT INTO stops_quarter%'`, "(1)")
+}

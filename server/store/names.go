@@ -2,11 +2,12 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"stopgate/agent/event"
 	"stopgate/agent/policy"
 	"stopgate/agent/price"
 )
@@ -39,66 +40,90 @@ var (
 	}}
 )
 
-// names collects the names in a batch and, once resolved, knows their ids.
-type names struct {
-	order []string
-	ids   map[string]int64
-}
+// names holds the ids of the names in a batch. The empty name has 0.
+type names struct{ projects, models, rules map[string]int64 }
 
-func (n *names) want(name string) {
-	if n.ids == nil {
-		n.ids = map[string]int64{}
-	}
-	if _, seen := n.ids[name]; !seen && name != "" {
-		n.ids[name], n.order = 0, append(n.order, name)
-	}
-}
+// folded reports whether a name got its id for being past the limit.
+func folded(name string, id int64) bool { return id == otherID && name != Other }
 
-// folded reports whether a name was past the limit.
-func (n *names) folded(name string) bool { return n.ids[name] == otherID && name != Other }
-
-// errNewName stops an overlapping batch, since it takes a single writer to number names without gaps.
-var errNewName = errors.New("the batch has a new name")
-
-// resolve finds or makes an id for every wanted name.
-func (w *writer) resolve(ctx context.Context, n *names, d dimension) error {
-	if len(n.order) == 0 {
-		return nil
-	}
-	rows, _ := w.tx.Query(ctx, `SELECT id, name FROM `+d.table+` WHERE name = ANY($1) OR id = (SELECT max(id) FROM `+d.table+`)`, n.order)
-	var id, last int64
-	var name string
-	_, err := pgx.ForEachRow(rows, []any{&id, &name}, func() error {
-		n.ids[name], last = id, max(last, id)
-		return nil
-	})
-	if err != nil {
-		return fmt.Errorf("look up %s: %w", d.table, err)
-	}
-	var fresh [][]any
-	for _, name := range n.order {
-		switch {
-		case n.ids[name] != 0:
-		case last >= otherID+d.limit && !d.reserved(name):
-			n.ids[name] = otherID
-		case w.overlapping:
-			return errNewName
-		default:
-			last++
-			n.ids[name], fresh = last, append(fresh, []any{last, name})
+// number finds or makes an id for each name that a batch will store.
+func (s *Store) number(ctx context.Context, fresh, again []*Event) (n names, err error) {
+	var project, model, rule []string
+	for _, e := range fresh {
+		project, model = want(project, e.Project), want(model, e.Model)
+		for _, finding := range e.Findings {
+			rule = want(rule, finding.Rule)
 		}
 	}
-	return copyRows(ctx, w.tx, d.table, []string{"id", "name"}, fresh, func(row []any) []any { return row })
+	for _, e := range slices.Concat(fresh, again) {
+		if e.Type == event.TypeRequest {
+			rule = want(rule, e.Request.BlockedBy)
+		}
+	}
+	if n.projects, err = projects.number(ctx, s, project); err != nil {
+		return n, err
+	}
+	if n.models, err = models.number(ctx, s, model); err != nil {
+		return n, err
+	}
+	n.rules, err = rules.number(ctx, s, rule)
+	return n, err
 }
 
-// copyRows adds a row for each item. It makes the later rows while Postgres stores the earlier, so row must not use the transaction.
-func copyRows[T any](ctx context.Context, tx pgx.Tx, table string, columns []string, items []T, row func(T) []any) error {
-	if len(items) == 0 {
-		return nil
+// want adds a name to a list, unless it is empty or was the last. Neighbours in a batch mostly share theirs.
+func want(wanted []string, name string) []string {
+	if name == "" || len(wanted) > 0 && wanted[len(wanted)-1] == name {
+		return wanted
 	}
-	rows := pgx.CopyFromSlice(len(items), func(i int) ([]any, error) { return row(items[i]), nil })
-	if _, err := tx.CopyFrom(ctx, pgx.Identifier{table}, columns, rows); err != nil {
-		return fmt.Errorf("add to %s: %w", table, err)
+	return append(wanted, name)
+}
+
+// number stores any new names in a short transaction of their own. Numbering without
+// gaps takes a lock, which would keep batches from overlapping if they held it to their end.
+func (d dimension) number(ctx context.Context, s *Store, wanted []string) (map[string]int64, error) {
+	ids, unseen, err := d.propose(ctx, s, wanted)
+	if len(unseen) > 0 {
+		err = pgx.BeginTxFunc(ctx, s, readCommitted, func(tx pgx.Tx) error {
+			if _, err := tx.Exec(ctx, `SELECT `+lockSettings+`, pg_advisory_xact_lock($1)`, int64(namesLock)); err != nil {
+				return err
+			}
+			if ids, unseen, err = d.propose(ctx, tx, wanted); err != nil {
+				return err
+			}
+			return copyRows(ctx, tx, d.table, []string{"id", "name"}, unseen, func(name string, f *fields) {
+				f.integer(ids[name])
+				f.text(name)
+			})
+		})
 	}
-	return nil
+	if err != nil {
+		return nil, fmt.Errorf("number the %s: %w", d.table, err)
+	}
+	return ids, nil
+}
+
+// propose returns an id for each name, and the names whose ids are yet to be stored.
+func (d dimension) propose(ctx context.Context, db querier, wanted []string) (ids map[string]int64, unseen []string, err error) {
+	if len(wanted) == 0 {
+		return nil, nil, nil
+	}
+	rows, _ := db.Query(ctx, `SELECT id, name FROM `+d.table+` WHERE name = ANY($1) OR id = (SELECT max(id) FROM `+d.table+`)`,
+		slices.Compact(slices.Sorted(slices.Values(wanted))))
+	var id, last int64
+	var name string
+	ids = map[string]int64{}
+	if _, err := pgx.ForEachRow(rows, []any{&id, &name}, func() error { ids[name], last = id, max(last, id); return nil }); err != nil {
+		return nil, nil, err
+	}
+	for _, name := range wanted {
+		switch {
+		case ids[name] != 0:
+		case last >= otherID+d.limit && !d.reserved(name):
+			ids[name] = otherID
+		default:
+			last++
+			ids[name], unseen = last, append(unseen, name)
+		}
+	}
+	return ids, unseen, nil
 }

@@ -76,7 +76,6 @@ func (s sums) queue(batch *pgx.Batch) {
 		}
 		batch.Queue(r.addition(), slices.Concat(anys(numbers), anys(texts), anys(values))...)
 	}
-	s.queueCopies(batch)
 }
 
 func anys[T any](items []T) []any {

@@ -30,7 +30,9 @@ func (w *writer) saveSessions(ctx context.Context, fresh []*Event) error {
 			names, first, last, ended = append(names, e.Session), append(first, e.Time), append(last, e.Time), append(ended, false)
 			projects, models, gated, stopped = append(projects, 0), append(models, 0), append(gated, 0), append(stopped, 0)
 		}
-		projects[i], models[i] = cmp.Or(projects[i], w.projects.ids[e.Project]), cmp.Or(models[i], w.models.ids[e.Model])
+		if projects[i] == 0 || models[i] == 0 {
+			projects[i], models[i] = cmp.Or(projects[i], w.projects[e.Project]), cmp.Or(models[i], w.models[e.Model])
+		}
 		if e.Time.Before(first[i]) {
 			first[i] = e.Time
 		}

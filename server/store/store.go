@@ -1,7 +1,7 @@
 // Package store owns the database: its pool, its schema, and the writing of events.
 //
-// Nothing here outlives a transaction, neither a lock nor a prepared statement
-// nor a cache, so any number of servers can share a database, also through PgBouncer.
+// No lock outlives a transaction, and nothing is cached but the plans of statements on a connection that
+// leads straight to Postgres. So any number of servers can share a database, also through PgBouncer.
 package store
 
 import (
@@ -26,7 +26,16 @@ const (
 	// personLocks, with a person's id, and rollupLock order the batches that share writerLock. They spell "pers" and "stoproll".
 	personLocks = 0x70657273
 	rollupLock  = 0x73746f70726f6c6c
+	// namesLock is held while new names are numbered. It spells "stopname".
+	namesLock = 0x73746f706e616d65
+	// lockSettings go with a lock. The timeout frees it if this server freezes or loses its network.
+	// An agent moves on once it is answered, so a commit waits for the disk even where others do not.
+	lockSettings = `set_config('idle_in_transaction_session_timeout', '30s', true),
+		set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)`
 )
+
+// readCommitted lets each statement see what the lock's previous holder committed, whatever the database's default.
+var readCommitted = pgx.TxOptions{IsoLevel: pgx.ReadCommitted}
 
 // Store is a migrated database. It is safe for concurrent use.
 type Store struct {
@@ -86,13 +95,8 @@ func (s *Store) locked(ctx context.Context, take string, change func(pgx.Tx) err
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	// Each statement must see what the previous writer committed, whatever the database's default.
-	return pgx.BeginTxFunc(ctx, s, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		// The timeout frees the lock if this server freezes or loses its network.
-		// An agent moves on once it is answered, so a commit waits for the disk even where others do not.
-		lock := `SELECT set_config('idle_in_transaction_session_timeout', '30s', true),
-			set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true), ` + take + `($1)`
-		if _, err := tx.Exec(ctx, lock, int64(writerLock)); err != nil {
+	return pgx.BeginTxFunc(ctx, s, readCommitted, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, `SELECT `+lockSettings+`, `+take+`($1)`, int64(writerLock)); err != nil {
 			return fmt.Errorf("take the writer's lock: %w", err)
 		}
 		return change(tx)

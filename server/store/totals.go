@@ -119,28 +119,28 @@ func (s sums) totalArrival(o *origin, kind event.Type) {
 }
 
 // totalJudgement counts a new stop or gate.
-func (s sums) totalJudgement(e *eventRow, code event.Code, findings []event.Finding) {
+func (s sums) totalJudgement(e *eventRow) {
 	timely := e.timely(e.received)
-	if e.kind == event.TypeStop {
-		s.total(e.project, timely, MetricStops, known(e.action, event.Actions), known(e.verdict, event.Verdicts))
-		if e.verdict == event.Unchecked {
-			s.total(e.project, timely, MetricUnchecked, uncheckedCause(code))
+	if e.Type == event.TypeStop {
+		s.total(e.project, timely, MetricStops, known(e.Action, event.Actions), known(e.Verdict, event.Verdicts))
+		if e.Verdict == event.Unchecked {
+			s.total(e.project, timely, MetricUnchecked, uncheckedCause(e.Code))
 		}
 	}
 	var blocking []string
-	for _, finding := range findings {
+	for _, finding := range e.Findings {
 		rule := finding.Rule
 		if policy.Index(rule) < 0 {
 			rule = Other
 		}
 		s.total(e.project, timely, MetricFindings, rule, known(finding.Mode, event.Modes))
-		if e.kind == event.TypeStop && e.action == event.Blocked && finding.Mode == event.Block && !slices.Contains(blocking, rule) {
+		if e.Type == event.TypeStop && e.Action == event.Blocked && finding.Mode == event.Block && !slices.Contains(blocking, rule) {
 			blocking = append(blocking, rule)
 			s.total(e.project, timely, MetricRuleBlocks, rule)
 		}
 	}
-	if e.micros > 0 {
-		s.observe(HookLatency, timely, e.micros)
+	if e.Micros > 0 {
+		s.observe(HookLatency, timely, e.Micros)
 	}
 }
 
