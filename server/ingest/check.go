@@ -68,7 +68,13 @@ func (d *decoder) accept(raw []byte, at clocks) (store.Event, *refusal) {
 	if no := bounded(&e.Event); no != nil {
 		return e, no
 	}
-	e.Time, e.WrongClock = at.correct(e.Time)
+	if e.Type == event.TypePause && !e.Until.IsZero() && !e.Until.After(e.Time) {
+		e.Code = store.Resumed
+	}
+	dated := e.Time
+	if e.Time, e.WrongClock = at.correct(dated); e.WrongClock && !dated.IsZero() && !e.Until.IsZero() {
+		e.Until = e.Time.Add(e.Until.Sub(dated))
+	}
 	if e.Micros < 0 || e.Micros > MaxMicros {
 		e.Micros, e.Unknown = min(max(e.Micros, 0), MaxMicros), true
 	}

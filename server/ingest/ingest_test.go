@@ -116,6 +116,24 @@ func TestAWrongClockIsFlaggedAndCorrected(t *testing.T) {
 	storetest.Expect(t, a.DB, `SELECT sum(stops), sum(wrong_clock) FROM machine_counts`, "(7,4)")
 }
 
+func TestAPauseKeepsItsLengthOnAWrongClockAndCountsOnceIfEndedEarly(t *testing.T) {
+	a := apptest.Start(t)
+	c, clock := a.Token("dev@example.com", auth.Ship), apptest.Now.AddDate(0, 0, 3)
+	pause, off := apptest.Event(event.TypePause), apptest.Event(event.TypePause)
+	pause.Time, pause.Until, off.Time, off.Until = clock.Add(-10*time.Minute), clock.Add(time.Hour), clock, clock
+	// The pause is sent again after its end, which must not bring it back.
+	for _, step := range []struct {
+		event.Event
+		left string
+	}{{pause, "(01:00:00)"}, {off, "(00:00:00)"}, {pause, "(00:00:00)"}} {
+		batch := event.Batch{Sent: clock, Machine: c.Machine, Events: []json.RawMessage{[]byte(c.Encode(step.Event))}}
+		c.Do(http.MethodPost, event.EventsPath, c.Encode(batch)).Want(http.StatusOK)
+		storetest.Expect(t, a.DB, `SELECT paused_until - last_seen FROM machines`, step.left)
+	}
+	storetest.Expect(t, a.DB, `SELECT code FROM events ORDER BY seq`, `("") (resumed)`)
+	storetest.Expect(t, a.DB, `SELECT events, pauses FROM machine_counts`, "(2,1)")
+}
+
 func TestRefusalsStayShortEnoughForAnAgentToRead(t *testing.T) {
 	c := apptest.Start(t).Token("dev@example.com", auth.Ship)
 	ack := c.ShipRaw(raw(`"time":"` + strings.Repeat("<", 10_000) + `"`))

@@ -13,6 +13,8 @@ const (
 	Quarter = 15 * time.Minute
 	// SlowHook is a delay that a developer starts to notice.
 	SlowHook = 100 * time.Millisecond
+	// Resumed is the code of a pause of no length, which is how an agent ends one early.
+	Resumed event.Code = "resumed"
 )
 
 var (
@@ -92,7 +94,9 @@ func (s sums) countEvent(e *eventRow) {
 			ones = append(ones, "gate_blocks")
 		}
 	case event.TypePause:
-		ones = append(ones, "pauses")
+		if e.Code != Resumed {
+			ones = append(ones, "pauses")
+		}
 	case event.TypeTamper:
 		ones = append(ones, "tampers")
 	case event.TypeFault:

@@ -142,7 +142,7 @@ func (s *Store) ingest(ctx context.Context, batch *Batch) error {
 }
 
 func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
-	if err := w.saveMachine(ctx); err != nil {
+	if err := w.saveMachine(ctx, fresh); err != nil {
 		return err
 	}
 	if err := w.saveSessions(ctx, fresh); err != nil {

@@ -14,7 +14,7 @@ import (
 // ErrForeignMachine says that a machine first reported under another person's token.
 var ErrForeignMachine = errors.New("the machine belongs to another user")
 
-func (w *writer) saveMachine(ctx context.Context) error {
+func (w *writer) saveMachine(ctx context.Context, fresh []*Event) error {
 	// An upsert would use up an id on every batch.
 	_, err := w.tx.Exec(ctx, `
 		INSERT INTO machines (wire_id, person_id, first_seen, last_seen)
@@ -24,8 +24,7 @@ func (w *writer) saveMachine(ctx context.Context) error {
 	}
 	var client string
 	var lastStop, pausedUntil *time.Time
-	for i := range w.Events {
-		e := &w.Events[i]
+	for _, e := range fresh {
 		if e.Client != "" {
 			client = e.Client
 		}
