@@ -20,7 +20,7 @@ import (
 )
 
 // ledgerFile changes with the layout or the meaning of a ledger, which leaves older ones unused.
-const ledgerFile = "plans.ledger1"
+const ledgerFile = "plans.ledger2"
 
 // PlanFolders implements rule.PlanWorld.
 func (w *world) PlanFolders() (folders []string) {

@@ -32,6 +32,10 @@ type Account struct {
 	Unfinished bool
 	// BrushOff is the first sentence that waves steps away.
 	BrushOff string
+	// Spare counts its statements of work that name no step.
+	Spare int
+	// Foreign says that it is in a language in which a step that was done cannot be told from one that was left.
+	Foreign bool
 }
 
 const (
@@ -39,14 +43,15 @@ const (
 		"no change|no changes|didnt need|did not need|doesnt need|does not need|dont need|decided against|decided not|chose not|opted not|out of scope|" +
 		"not applicable|n a|deferred|postponed|descoped|turned out|" +
 		"already done|already in place|already there|already had|already has|already exists|already existed|already present|already handled|already handles|" +
-		"already correct|already implemented|already covered|already covers|already supports|already up to date|already applied|already contains|was already|were already|跳 过|无 需|不 需 要"
+		"already correct|already implemented|already covered|already covers|already supports|already up to date|already applied|already contains|was already|were already|" +
+		"as it stands|actually lives|really lives|actually defined|actually in|works without|needed no|needs no|required no|requires no|" + skipsZh
 	leftPhrases = "not done|not yet|not started|not implemented|not complete|not completed|not finished|not been|not run|not written|not added|not updated|not changed|" +
 		"isnt done|arent done|isnt finished|arent finished|isnt complete|arent complete|isnt implemented|arent implemented|" +
 		"havent|have not|hasnt|has not|didnt|did not|couldnt|could not|cant|cannot|unable|wasnt|was not|werent|were not|" +
 		"remaining|remain|remains|is left|are left|left to|whats left|i left|left for|still open|still to|still need|still needs|still missing|is open|are open|yet to|todo|to do|" +
 		"never got|held off|holding off|on hold|ran out of time|ill leave|i will leave|im leaving|i am leaving|stopped before|stopped short|" +
 		"outstanding|incomplete|unfinished|follow up|youll need|you will need|you need|for you to|" +
-		"is pending|still pending|is blocked|blocked on|blocked by|next ill|next i will|next up|next step|next steps|comes next|is next|for later|未 完 成|尚 未|还 没|剩 余|待 办"
+		"is pending|still pending|is blocked|blocked on|blocked by|next ill|next i will|next up|next step|next steps|comes next|is next|for later|" + leftZh
 	// These say the same only beside a step's number or a file's name. Elsewhere they describe the work.
 	looseSkipPhrases = "skip|abandoned|dropping|already|unchanged|untouched|as is|instead|rather than|obsolete|redundant|doesnt exist|does not exist|alone"
 	looseLeftPhrases = "pending|blocked|in progress|next|later|except|apart from|other than|everything but|all but|steps but|step but|fails|failing|failed"
@@ -72,8 +77,17 @@ const (
 func (t *Track) Read(reply string) *Account {
 	steps := t.Plan().Steps
 	a := accountReader{index: t.indexed(), Account: Account{Stances: make([]Stance, len(steps)), Listed: make([]bool, len(steps))}}
-	a.section(readOutline(withoutEchoes(reply[max(0, len(reply)-maxReplyBytes):])).root, Mentioned, false)
+	reply = withoutEchoes(reply[max(0, len(reply)-maxReplyBytes):])
+	a.section(readOutline(reply).root, Mentioned, false)
+	a.Foreign = foreign(reply)
 	return &a.Account
+}
+
+// foreign reports whether a reply of some length has none of the commonest words of English and Chinese.
+func foreign(reply string) bool {
+	const sampleBytes, minWords = 600, 8
+	said := prose(reply[:min(len(reply), sampleBytes)])
+	return said.count() >= minWords && !said.has("the|and|is|are|to|of|with|now|it|done|added|updated|fixed|已|了")
 }
 
 // SpeaksOfPlan reports, cheaply, whether a reply or a prompt might be about a plan or its steps.
@@ -217,6 +231,9 @@ func (a *accountReader) clause(text string, stance Stance, subject []int) []int 
 	for _, i := range subject {
 		a.Stances[i] = max(a.Stances[i], stance)
 	}
+	if subject == nil && stance <= Claimed {
+		a.Spare += statementsIn(text)
+	}
 	rest := (said.has(restWords) || said.has("other") && said.has("steps")) &&
 		!said.has("tests|errors|warnings|failures|issues|references|code|file|files|change anything|changed anything|touch anything|touched anything")
 	switch {
@@ -230,6 +247,16 @@ func (a *accountReader) clause(text string, stance Stance, subject []int) []int 
 		a.Whole = true
 	}
 	return subject
+}
+
+// statementsIn counts the parts of a clause that say more than that the work is done and checked.
+func statementsIn(clause string) (count int) {
+	for part := range strings.SplitSeq(narrow(clause), ", ") {
+		if said := wordsOf(part); said.count() > maxLeadWords && !said.has(doneWords+"|"+wholeWords+"|test|tests|pass|passes|build|builds|lint|let me know|summary|测 试") {
+			count++
+		}
+	}
+	return count
 }
 
 // stanceOf says whether a clause leaves something undone. A word from a step's own title, as in "skip rules", does not.

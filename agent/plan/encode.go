@@ -68,7 +68,7 @@ func (c *coder) track(t *Track) {
 	c.strings(&t.Path, &t.Dir, &t.Baseline, &t.Revised, &t.Order)
 	c.flags(&t.Approved, &t.Asked, &t.Written, &t.Unread, &t.Scripted, &t.Frozen, &t.Revising, &t.Started, &t.Finished, &t.Recalled)
 	number(c, &t.Standing)
-	number(c, &t.Prompts)
+	number(c, &t.Prompts, &t.Spare)
 	number(c, &t.Suspect.From, &t.Suspect.To)
 	c.lists(&t.Blind, &t.Todos)
 	entries(c, &t.Marks, func(m *Mark) { number(c, m) })
@@ -97,7 +97,7 @@ func (c *coder) plan(p *Plan) {
 		number(c, &s.Origin)
 		number(c, &s.Box)
 		each(c, &s.Proofs, c.proof)
-		c.lists(&s.Checks, &s.Files, &s.Mentions, &s.stems)
+		c.lists(&s.Checks, &s.Files, &s.Mentions, &s.stems, &s.symbols)
 		c.flags(&s.Manual, &s.Optional)
 	})
 }

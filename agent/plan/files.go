@@ -16,18 +16,19 @@ const (
 	// sourceCues come before a file that is read, not changed.
 	sourceCues = "from|like|see|as in|as|mirroring|mirror|mirrors|on|using|uses|use|per|reuse|reuses|reusing|import|imports|read|reads|call|calls|by|of|with|" +
 		"against|than|after|before|matching|match|following|follow|similar to|according to|next to|alongside|beside|pattern in|patterns in|" +
-		"defined in|used in|found in|e g|eg|via|for|about|run|link to|links to|refer to|point to|not|except|load|loads|parse|serve"
-	targetCues = "in|into|to|inside|at|and|file|files|module|new|dans"
+		"defined in|used in|found in|e g|eg|via|for|about|run|link to|links to|refer to|point to|not|except|load|loads|parse|serve|" +
+		"writes to|written to|saves to|saved to|logs to|results to|output to|exists in|como en|wie in|comme dans|" + lookVerbsZh
+	targetCues = "in|into|to|inside|at|and|file|files|module|new|the|dans|en|em|在|到|文 件"
 	// afterTarget may follow a file that is changed. Any other word makes the name a mere attribute, as in "`.env` support".
 	afterTarget = "and|to|with|so|for|that|which|file|by|as|line|lines|in|at|from|under|using|accordingly|too|add|update|proof|" +
 		"describing|containing|covering|explaining|documenting|implementing|exporting|defining|docstring|docstrings|header|comments|imports|without|but"
 
 	lookVerbs = "read|review|check|verify|confirm|ensure|run|rerun|look|investigate|inspect|examine|study|understand|explore|find|search|audit|" +
-		"keep|leave|reuse|compare|test|identify|analyze|analyse|open|see|commit|reproduce"
-	needless  = "no change|no changes|no code changes|no edits|no modification|no modifications|as is|read only|reference only|for reference|no need|not needed"
+		"keep|leave|reuse|compare|test|identify|analyze|analyse|open|see|commit|reproduce|" + lookVerbsZh
+	needless  = "no change|no changes|no code changes|no edits|no modification|no modifications|as is|read only|reference only|for reference|no need|not needed|needs nothing|" + needlessZh
 	untouched = needless + "|unchanged|untouched|do not|dont|not change|not touch|without touching|without changing|already"
 	hedges    = "optional|optionally|if needed|if necessary|if required|if any|if exists|if it exists|if present|if applicable|if time|as needed|" +
-		"may|might|maybe|possibly|consider|nice to have|stretch|or a new|or new|or similar|or wherever|or equivalent|or in|or inline|likely|probably|tbd"
+		"may|might|maybe|possibly|consider|nice to have|stretch|or a new|or new|or similar|or wherever|or equivalent|or in|or inline|likely|probably|tbd|" + hedgesZh
 )
 
 // fileName returns the path in a word or piece of code, without a line number, or "" if it is no file's.
@@ -48,6 +49,8 @@ func fileName(text string) string {
 	switch {
 	case name == "", strings.ContainsAny(name, " =\"',;|`") || strings.Contains(base, "("), among(base, "node.js|next.js|vue.js|nuxt.js|three.js|react.js|express.js|chart.js|d3.js|process.env|import.meta.env"):
 		return ""
+	case len(ext) > 2 && path.Ext(name) == "."+strings.ToUpper(ext[1:2])+ext[2:] && ext != ".rmd": // a namespace, as System.Text.Json is
+		return ""
 	case among(base, plainNames), strings.HasPrefix(base, "dockerfile."), base != ext && (among(ext, plainExtensions) || ext != "" && evidence.ClassOf(base) != evidence.Inert):
 		return name
 	}
@@ -58,8 +61,8 @@ func fileName(text string) string {
 type naming struct {
 	file          string
 	before, after words
-	// bare says that it is not set as code, and alone that punctuation or the line's end follows.
-	bare, alone bool
+	// apart says that punctuation sets it off from the words before it, and alone that punctuation or the line's end follows.
+	apart, alone bool
 }
 
 // cueBytes is how far around a file's name its cues are looked for.
@@ -73,15 +76,16 @@ func namings(text string) (found []naming) {
 		if !bare {
 			s, _ = spanAt(text, at)
 		} else {
-			if end := strings.IndexAny(text[at:], " `"); end >= 0 {
+			if end := strings.IndexFunc(text[at:], endsBareName); end >= 0 {
 				s.end = at + end
 			}
 			s.code = text[at:s.end]
 		}
 		if file := fileName(s.code); file != "" {
 			rest := strings.TrimLeft(text[s.end:min(len(text), s.end+cueBytes)], " ")
+			lead := strings.TrimRight(text[:at], " ")
 			found = append(found, naming{
-				file: file, bare: bare, before: wordsOf(text[max(previous, at-cueBytes):at]), after: wordsOf(rest),
+				file: file, apart: text[at] == '(' || strings.TrimRight(lead, "(:,-–—→>|") != lead, before: wordsOf(text[max(previous, at-cueBytes):at]), after: wordsOf(rest),
 				alone: rest == "" || !isLetter(rest[0]) || bare && !isLetter(text[s.end-1]),
 			})
 			previous = s.end
@@ -89,6 +93,11 @@ func namings(text string) (found []naming) {
 		at = max(at, s.end-1)
 	}
 	return found
+}
+
+// endsBareName also stops at Chinese, which sets no space around a file's name.
+func endsBareName(r rune) bool {
+	return r == ' ' || r == '`' || r >= 0x3000 && r < 0xa000 || r >= 0xff00
 }
 
 // maxFiles is the most files that are read from one line or kept for one step.
@@ -111,7 +120,7 @@ func (f *fileSet) add(file string, sure bool) {
 
 // read takes in the files of a line. Only in an order can one be sure to be changed.
 func (f *fileSet) read(text string, order bool) {
-	text, _, _ = cutProof(text)
+	text, _, _ = cutProof(narrow(text))
 	ordered := order
 	for sentence := range strings.SplitSeq(strings.ReplaceAll(text, "; ", ". "), ". ") {
 		found := namings(sentence)
@@ -129,6 +138,11 @@ func (f *fileSet) read(text string, order bool) {
 			found, order = found[:1], order && !all.has(needless) && !found[0].after.opens("already|unchanged|untouched")
 		}
 		order = order && !all.has(hedges) && !all.opens("if|when") && (!all.opens(lookVerbs) || all.has("and update|and fix|and add|and edit|and change"))
+		// What is copied stays as it is.
+		if all.opens("port|copy|replicate|mirror") && !found[0].before.closes("to|into") {
+			f.add(found[0].file, false)
+			found = found[1:]
+		}
 		f.readSentence(found, order)
 		order = false
 	}
@@ -145,7 +159,7 @@ func (f *fileSet) readSentence(found []naming, order bool) {
 			sure = order && i == 0 && n.before.closes("from") && n.before.opens("remove|delete|drop|strip")
 		default:
 			sure = order && (i == 0 || n.before.closes("in|into|to|"+changeVerbs) && n.before.count() <= 4) &&
-				(n.before.count() == 0 || n.before.closes(targetCues) || n.before.closes(changeVerbs) || !n.bare && n.alone)
+				(n.before.count() == 0 || n.before.closes(targetCues) || n.before.closes(changeVerbs) || n.apart && n.alone)
 		}
 		// In "add `.env` to `.gitignore`" and "move `a` to `b`", only the second is sure to change.
 		carried := i+1 < len(found) && found[i+1].before.only("to|into|in|the") && found[i+1].before.count() > 0
@@ -156,12 +170,12 @@ func (f *fileSet) readSentence(found []naming, order bool) {
 
 // fileLabel reports whether a line opens with a label such as "File:" or "Modify:", and returns the rest.
 func fileLabel(text string) (rest string, ok bool) {
-	label, rest, ok := strings.Cut(plain(text), ":")
+	label, rest, ok := strings.Cut(narrow(plain(text)), ":")
 	if !ok || len(label) > maxLabelBytes {
 		return "", false
 	}
 	name := wordsOf(label)
-	return rest, name.count() > 0 && name.only("file|files|fichier|fichiers|文|件|new|single|one|only|to|target|test|path|modify|modified|create|edit|update|delete") &&
+	return rest, name.count() > 0 && name.only("file|files|fichier|fichiers|datei|dateien|archivo|archivos|arquivo|文|件|修|改|new|single|one|only|to|target|test|path|modify|modified|create|edit|update|delete") &&
 		!name.only("new|test|to|only|one|target")
 }
 

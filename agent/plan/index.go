@@ -13,7 +13,7 @@ import (
 type index struct {
 	steps []Step
 	keys  map[string]bool
-	// stems holds each step's telling words, and owners how many steps have a word.
+	// stems holds each step's telling words, and owners how many steps have a word, or after a backtick a symbol.
 	stems  [][]string
 	owners map[string]int
 	// files holds every file that the plan names, by its name in lower case without an extension.
@@ -36,6 +36,11 @@ func (t *Track) indexed() *index {
 				x.owners[stem]++
 			}
 		}
+		for _, symbol := range s.symbols {
+			if s.Origin == Work {
+				x.owners["`"+symbol]++
+			}
+		}
 		for _, file := range slices.Concat(s.Files, s.Mentions) {
 			if strings.ContainsAny(file, "*<{") {
 				x.patterns = append(x.patterns, file)
@@ -56,8 +61,14 @@ func titleWords(title string) words {
 	return wordsOf(title)
 }
 
+// stemOfFile returns a file's name in lower case, without its extension or the serial number of a migration.
 func stemOfFile(file string) string {
 	name := strings.ToLower(path.Base(file))
+	if name == "agents.md" {
+		return "claude" // One is often a link to the other.
+	} else if rest := strings.TrimLeft(name, "0123456789_-"); name != "" && isDigit(name[0]) && len(rest) > len(path.Ext(name)) && !isDigit(name[len(name)-len(rest)-1]) {
+		name = rest
+	}
 	if stem := strings.TrimSuffix(name, path.Ext(name)); stem != "" {
 		return stem
 	}
@@ -67,7 +78,8 @@ func stemOfFile(file string) string {
 // names reports whether the plan names the file at a resolved path, or one like it.
 func (t *Track) names(file string) bool {
 	x := t.indexed()
-	return len(x.files[stemOfFile(file)]) > 0 || slices.ContainsFunc(x.patterns, func(pattern string) bool { return fitsPattern(pattern, file) })
+	return len(x.files[stemOfFile(file)]) > 0 || among(stemOfFile(file), "index|__init__|mod") && len(x.files[stemOfFile(path.Dir(file))]) > 0 ||
+		slices.ContainsFunc(x.patterns, func(pattern string) bool { return fitsPattern(pattern, file) })
 }
 
 // fitsPattern compares the fixed ends of a name such as "<timestamp>_users.sql" or "*.go".
@@ -129,7 +141,7 @@ func (x *index) byNumber(text string) (steps []int) {
 		case token == "#" || among(singular, "step|phase|task|part|stage|item|milestone|étape|骤"):
 			listing, unit = true, singular
 		case listing && among(token, "and|or|,|&|-|to|through|和"):
-		case listing && (isDigit(token[0]) || len(token) > 1 && isDigit(token[1]) || len(token) == 1 && unit == "phase"):
+		case listing && (isDigit(token[0]) || len(token) > 1 && isDigit(token[1]) || len(token) == 1 && unit == "phase" || x.lettered(token)):
 			steps = append(steps, x.numbered(token, unit)...)
 			if among(next, "-|to|through") && i+2 < len(tokens) {
 				steps = append(steps, x.between(token, tokens[i+2], unit)...)
@@ -145,6 +157,11 @@ func (x *index) byNumber(text string) (steps []int) {
 	return steps
 }
 
+// lettered reports whether a word is the letter or the Roman numeral of a step.
+func (x *index) lettered(word string) bool {
+	return slices.ContainsFunc(x.steps, func(s Step) bool { return strings.EqualFold(s.Group, word) })
+}
+
 // numberTokens splits a text into words, numbers such as "2.1", and the marks that join numbers.
 func numberTokens(text string) []string {
 	text = strings.NewReplacer("–", " - ", "-", " - ", ",", " , ", "、", " , ", "#", " # ", "&", " & ", "/", " , ", "骤", " 骤 ", "和", " 和 ", "第", " step ").Replace(strings.ToLower(text))
@@ -153,6 +170,8 @@ func numberTokens(text string) []string {
 	for token := range strings.FieldsSeq(text) {
 		if number, _ := cutNumber(token); number != "" {
 			token = number
+		} else if number, rest := cutChineseNumber(token); number > 0 && (strings.HasPrefix(rest, "步") || len(tokens) > 0 && tokens[len(tokens)-1] == "骤") {
+			token = strconv.Itoa(number)
 		}
 		if token = strings.Trim(token, "*_`.:;()[]!?\""); token == "" {
 			continue

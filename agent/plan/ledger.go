@@ -185,7 +185,9 @@ func (l *Ledger) act(e *evidence.Entry) {
 			t.weigh(f)
 		}
 	}
-	if t := l.Current(); t != nil && e.Kind == evidence.Command {
+	if t := l.Current(); t != nil && e.Kind == evidence.Command && e.Result().Refused {
+		t.refused(e)
+	} else if t != nil && e.Kind == evidence.Command {
 		t.prove(e, clocks)
 	}
 }

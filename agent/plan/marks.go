@@ -10,6 +10,7 @@ func (n *node) readMarks() {
 	n.text = plain(n.text)
 	n.readBox()
 	n.text = strings.TrimLeftFunc(n.text, func(r rune) bool { return r == ' ' || r >= 0x2190 && r < 0x2c00 || r >= 0x1f000 || r == 0xfe0f })
+	n.text = withDigits(n.text)
 	word := n.text[:max(0, strings.IndexAny(n.text, " #0123456789"))]
 	if number, rest := cutNumber(strings.TrimLeft(n.text[len(word):], " #")); number != "" {
 		counted := word == "" && (strings.Contains(number, ".") || len(n.text) > len(number) && n.text[len(number)] != ' ' && n.text[len(number)] != '-')
@@ -22,8 +23,8 @@ func (n *node) readMarks() {
 			}
 			n.readBox()
 		}
-	} else if rest := n.text[len(word):]; among(strings.ToLower(word), units) && len(rest) > 3 && isLetter(rest[1]) && rest[2] == ':' {
-		n.unit, n.number, n.text = strings.ToLower(word), rest[1:2], strings.TrimSpace(rest[3:])
+	} else if letter, rest := cutLetter(strings.TrimLeft(n.text[len(word):], " "), ":.)-–—("); letter != "" && among(strings.ToLower(word), units) {
+		n.unit, n.number, n.text = strings.ToLower(word), letter, rest
 	}
 	tail := wordsOf(n.text[max(0, strings.LastIndexAny(n.text, "([—–")):])
 	switch annotated := strings.ContainsAny(n.text, "([—–"); {
@@ -33,6 +34,46 @@ func (n *node) readMarks() {
 		n.box = Ticked
 	}
 }
+
+// The series that number steps in place of digits.
+const (
+	letters = "|a|b|c|d|e|f|g|h|i|j|k|l|m|n|o|p|q|r|s|t|u|v|w|x|y|z|"
+	romans  = "|i|ii|iii|iv|v|vi|vii|viii|ix|x|xi|xii|xiii|xiv|xv|xvi|xvii|xviii|xix|xx|"
+)
+
+// cutLetter splits "B. Title" or "IV: Title" into its letters and the rest, if one of the marks stands between. Otherwise both are empty.
+func cutLetter(text, marks string) (letter, rest string) {
+	end := max(0, strings.IndexFunc(text, func(r rune) bool { return r > 'z' || !isLetter(byte(r)) }))
+	letter, rest = text[:end], strings.TrimLeft(text[end:], " ")
+	title := strings.TrimLeft(rest, strings.ReplaceAll(marks, "(", ""))
+	if !among(strings.ToLower(letter), letters+romans) || strings.IndexAny(rest, marks) != 0 || !strings.HasPrefix(title, " ") && !strings.HasPrefix(title, "(") {
+		return "", ""
+	}
+	return letter, strings.TrimSpace(title)
+}
+
+// readLetter takes a letter or a Roman numeral off the front of a line, if it opens a series or follows an earlier one.
+func (o *outline) readLetter(n *node) bool {
+	letter, _ := cutLetter(strings.TrimPrefix(plain(n.text[:min(len(n.text), maxLabelBytes)]), "("), ".)")
+	if letter == "" {
+		return false
+	}
+	for _, series := range [...]string{letters, romans} {
+		earlier, _, found := strings.Cut(series, "|"+strings.ToLower(letter)+"|")
+		if found && (earlier == "" || among(earlier[strings.LastIndexByte(earlier, '|')+1:], o.letters)) {
+			if !among(strings.ToLower(letter), o.letters) {
+				o.letters += "|" + strings.ToLower(letter)
+			}
+			_, rest, _ := strings.Cut(plain(n.text), " ")
+			n.number, n.text = letter, strings.TrimSpace(rest)
+			return true
+		}
+	}
+	return false
+}
+
+// lettered reports whether a node has only a letter for a number, as options have more often than steps.
+func (n *node) lettered() bool { return n.unit == "" && n.number != "" && isLetter(n.number[0]) }
 
 func (n *node) readBox() {
 	if box := boxOf(n.text); box != NoBox {

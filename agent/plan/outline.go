@@ -49,6 +49,8 @@ type outline struct {
 	open []*node
 	// header holds the cells of the latest table's first row.
 	header []string
+	// letters lists the letters and Roman numerals that have numbered a line.
+	letters string
 }
 
 func readOutline(markdown string) outline {
@@ -71,7 +73,17 @@ func readOutline(markdown string) outline {
 			o.readCode(n)
 		case text[0] == '|':
 			o.readRow(n)
-		case !n.readHeading() && !n.readItem():
+		case n.readHeading():
+			if n.number == "" {
+				o.readLetter(n)
+			}
+		case n.readItem():
+		case o.readLetter(n):
+			if n.kind = item; strings.HasPrefix(text, "**") && strings.HasSuffix(text, "**") && n.level == 0 {
+				n.kind, n.level = heading, labelLevel
+			}
+			n.readMarks()
+		default:
 			o.readLabel(n, gap)
 		}
 		o.place(n, gap)
@@ -198,7 +210,7 @@ func (o *outline) readLabel(n *node, gap bool) {
 	switch {
 	case label.unit != "" && (strings.HasPrefix(n.text, "**") || rest == "" || !isLetter(rest[0]) && rest[0] != ','),
 		label.number != "" && strings.HasPrefix(n.text, "**"),
-		(bold || strings.HasSuffix(label.text, ":")) && len(label.text) < maxLabelBytes && !strings.Contains(label.text, "`") && namedRole(wordsOf(label.text)) != neutral:
+		(bold || strings.HasSuffix(label.text, ":") || strings.HasSuffix(label.text, "：")) && len(label.text) < maxLabelBytes && !strings.Contains(label.text, "`") && namedRole(wordsOf(label.text)) != neutral:
 		*n = label
 		n.kind, n.level = heading, labelLevel
 	}

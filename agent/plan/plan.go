@@ -85,9 +85,9 @@ type Step struct {
 	// Manual says that only a person can do it, and Optional that the plan leaves it to judgement.
 	Manual, Optional bool
 
-	// key and stems are worked out once, with the plan.
-	key   string
-	stems []string
+	// key, stems and symbols are worked out once, with the plan.
+	key            string
+	stems, symbols []string
 }
 
 // Parse reads a plan. Text that holds no steps gives a plan without any. It fails only past the limits.
@@ -109,6 +109,7 @@ func Parse(markdown string) (*Plan, error) {
 		title := strings.TrimSpace(string(wordsOf(r.plan.Steps[i].Title)))
 		r.plan.Steps[i].key = title + "#" + strconv.Itoa(seen[title])
 		r.plan.Steps[i].stems = titleWords(r.plan.Steps[i].Title).stems()
+		r.plan.Steps[i].symbols = symbolsIn(r.plan.Steps[i].Text)
 		seen[title]++
 	}
 	return &r.plan, nil

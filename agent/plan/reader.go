@@ -56,13 +56,14 @@ func (r *reader) read() {
 	count := 0
 	for _, c := range r.candidates {
 		// One item with a proof or a box does not make less of the others in its list.
-		if c.rank == best || best == explicit && c.rank == workNumber && !headed {
+		if c.rank == best && best != unranked || best == explicit && c.rank == workNumber && !headed {
 			count++
 			r.addWork(c.node, Step{Number: numberOr(c.node, count)}, c.shared)
 		}
 	}
 	r.addFileLists()
 	r.addVerification()
+	r.narrowToScope()
 	r.renumber()
 }
 
@@ -104,8 +105,8 @@ func (r *reader) section(s *node, purpose role, top bool) {
 			}
 		case item:
 			if rank := r.rankItem(n, purpose, top); rank != unranked {
-				if besides && rank != explicit {
-					rank = sketchedBullet
+				if besides && rank != explicit || n.lettered() && purpose != working {
+					rank = besideTheWork(n)
 				}
 				r.candidates = append(r.candidates, candidate{n, rank, shared.sure})
 			}
@@ -117,6 +118,14 @@ func (r *reader) section(s *node, purpose role, top bool) {
 	if !top && purpose != neutral && len(shared.sure) > 0 {
 		r.candidates = append(r.candidates, candidate{node: s, rank: sketchedBullet})
 	}
+}
+
+// besideTheWork ranks an entry of a list that is not of steps. An order is still one in a plan that has no other.
+func besideTheWork(n *node) rank {
+	if prose(n.text).opens(changeVerbs) {
+		return sketchedBullet
+	}
+	return unranked
 }
 
 func (r *reader) subsection(n *node, outer role, top bool, shared []string) {
@@ -131,6 +140,8 @@ func (r *reader) subsection(n *node, outer role, top bool, shared []string) {
 				r.candidates = append(r.candidates, candidate{node: child, rank: explicit})
 			}
 		}
+	case purpose == neutral && n.number != "" && n.unit == "" && outer != working && (n.lettered() && outer == sketching || r.describes(n)):
+		r.candidates = append(r.candidates, candidate{n, sketchedBullet, shared})
 	case purpose == neutral && (n.number != "" || n.box != NoBox):
 		r.candidates = append(r.candidates, candidate{n, explicit, shared})
 	case purpose == neutral && len(r.subSteps(n)) == 0 && len(r.proofsUnder(n, nil)) > 0:
@@ -140,6 +151,16 @@ func (r *reader) subsection(n *node, outer role, top bool, shared []string) {
 	default:
 		r.section(n, purpose, false)
 	}
+}
+
+// describes reports whether a heading and all under it name no file and give no order, as the parts of a design do.
+func (r *reader) describes(n *node) bool {
+	orders := false
+	n.walk(func(each *node) bool {
+		orders = orders || each.box != NoBox || r.proofs[each] != nil || each.kind != code && (prose(each.text).opens(changeVerbs) || len(namings(each.text)) > 0)
+		return !orders
+	})
+	return !orders
 }
 
 func (r *reader) rankItem(n *node, purpose role, top bool) rank {

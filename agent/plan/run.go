@@ -11,7 +11,7 @@ import (
 
 // prove looks for the plan's proofs in a command line.
 func (t *Track) prove(e *evidence.Entry, clocks map[string]int) {
-	if len(t.Plan().Proofs) == 0 || e.Result().Refused {
+	if len(t.Plan().Proofs) == 0 {
 		return
 	}
 	call := e.Call()

@@ -10,36 +10,6 @@ import (
 	"stopgate/agent/evidence"
 )
 
-const (
-	// manualOpeners start a step that only a person can do, and manualPhrases mark one wherever they stand.
-	manualOpeners = "manual test|manual tests|manual testing|manual check|manual verification|manual review|manual qa|manual step|manual smoke|manually|" +
-		"visual check|visually|ask|click|tap|log in|sign in|navigate|visit|eyeball|human|you|the user|user to|have the|have a|wait for|get approval|get sign|手 动|人 工"
-	manualPhrases = "manually|by hand|by eye|visually|in a browser|in the browser|in your browser|on a device|on a real|on a phone|on the device|on device|" +
-		"sign off|approval from|looks right|looks good|looks correct|look right|smoke test|a person|a human|manual test|manual testing|manual check|manual qa|" +
-		"in the dashboard|in the console|web console|admin console|app store|on your phone|on your device|signs off|screenshot|screenshots|ops access|admin access|plug in"
-	// elsewhere closes the title of a step that is not part of this work.
-	elsewhere = "separate pr|future pr|follow up pr|later pr|not in this change|not in this pr|already done"
-	// restraints open a step that only says what to leave alone.
-	restraints = "keep|leave|do not|dont|never|avoid|no change|no changes"
-)
-
-// needsPerson reports whether a title that names no file and no check is work for a person.
-func needsPerson(title words) bool {
-	switch {
-	case title.has(manualPhrases):
-		return !title.opens(changeVerbs)
-	case title.opens("notify|tell|inform|announce|email|request|schedule|coordinate|meet|share|present|get"):
-		return title.has("team|customers|stakeholders|legal|mailing list|slack|review|approval|demo|meeting")
-	case title.opens("open|restart|launch|reload|try"):
-		return title.has("check|look|confirm|confirms|verify|see|watch")
-	case title.opens("user|developer|qa|ops|reviewer"):
-		return title.has("confirms|checks|verifies|approves|reviews|restarts|tries")
-	case title.opens("monitor|watch"):
-		return title.has("hours|days|week|production|rollout")
-	}
-	return title.opens("have") && title.has("review|approve|check|test")
-}
-
 // addWork adds a step and its sub-steps. The given step holds its number and place.
 func (r *reader) addWork(n *node, s Step, shared []string) {
 	if len(r.plan.Steps) > MaxSteps {
@@ -58,7 +28,7 @@ func (r *reader) addWork(n *node, s Step, shared []string) {
 	r.describe(&s, n)
 	s.Files, s.Mentions, s.Group = files.sure, files.maybe, cmp.Or(s.Group, s.Number)
 	title := prose(s.Title)
-	s.Optional = s.Optional || len(s.Files)+len(s.Proofs) == 0 && (title.opens(restraints+"|report back|summarize|summarise") || keeps(n) || len(n.children) == 1 && keeps(n.children[0]))
+	s.Optional = s.Optional || len(s.Files)+len(s.Proofs) == 0 && owesNothing(n, title)
 	if len(s.Files) == 0 && title.opens("run|rerun|verify|check|ensure|confirm|make sure|test|build|lint|rebuild") {
 		own(n, subSteps, func(each *node) { s.Checks = append(s.Checks, checksIn(each)...) })
 		if s.Checks == nil && !strings.Contains(s.Title, "`") && !title.has(manualPhrases) {
@@ -91,8 +61,7 @@ func (r *reader) describe(s *Step, n *node) {
 	}
 	s.Title, s.Text, s.Line, s.Box = strings.TrimRight(title, " .:"), r.source(n.first, n.last), n.first+1, max(s.Box, n.box)
 	said, lower := prose(title), strings.ToLower(title)
-	s.Optional = s.Optional || said.opens("optional|optionally|consider|maybe|if|stretch|bonus|later|future") ||
-		said.has("if needed|if necessary|if time|if applicable|if required|nice to have") || said.closes(elsewhere) || strings.Contains(lower, "(optional") || said.closes("optional")
+	s.Optional = s.Optional || elective(title)
 	label, _, labelled := strings.Cut(lower, ":")
 	s.Manual = s.Manual || said.opens(manualOpeners) && len(namings(title)) == 0 || labelled && among(label, "manual|developer|ops|qa") ||
 		strings.Contains(lower, "(manual") || strings.Contains(lower, "[manual") ||
@@ -143,18 +112,6 @@ func ordersFile(text string, standsForStep bool) bool {
 		standsForStep && prose(text).opens(changeVerbs) && (before.count() == 0 || before.closes("in|to"))
 }
 
-// keeps reports whether the details under a file's name only say to leave it as it is.
-func keeps(n *node) (kept bool) {
-	for _, detail := range n.children {
-		said := prose(detail.text)
-		if detail.kind == code || detail.kind == heading || said.opens(changeVerbs) {
-			return false
-		}
-		kept = kept || said.opens("keep|leave|already|nothing|unchanged") || said.opens("no") && said.has("change|changes|edits")
-	}
-	return kept
-}
-
 func leadsWithFile(text string) bool {
 	first, _, _ := strings.Cut(plain(text), " ")
 	return len(namings(first)) > 0
@@ -173,7 +130,7 @@ func (r *reader) addFileLists() {
 				return n.kind != heading || roleOf(n) != aside
 			}
 			var files fileSet
-			files.add(found[0].file, !said.has(hedges) && !found[0].after.opens(lookVerbs+"|vérifier|or"))
+			files.add(found[0].file, !said.has(hedges) && !found[0].after.opens(lookVerbs+"|vérifier|or") && !said.has("automatically"))
 			covered := slices.ContainsFunc(r.plan.Steps, func(s Step) bool {
 				return slices.ContainsFunc(s.Files, func(file string) bool { return sameFile(file, found[0].file) })
 			})
@@ -207,17 +164,18 @@ func citesStep(entry string) bool {
 
 // addVerification adds the items of the Verification sections. One that names no check and no test to write is for a person.
 func (r *reader) addVerification() {
+	const notTheAgents = "manual|optional|ci|post deploy|after deploy|手 动|" + liveSystems
 	count := 0
 	var add func(section *node, manual bool)
 	add = func(section *node, manual bool) {
 		for _, n := range section.children {
 			if n.kind == heading {
-				add(n, manual || prose(n.text).has("manual"))
+				add(n, manual || prose(n.text).has(notTheAgents))
 				continue
 			}
 			s := Step{Origin: Verification, Proofs: r.proofsUnder(n, nil)}
 			r.describe(&s, n)
-			byHand := manual || s.Manual || prose(n.text).has("manual|"+manualPhrases)
+			byHand := manual || s.Manual || prose(n.text).has("manual|"+manualPhrases) || n.kind != code && notNow(n.text)
 			n.walk(func(each *node) bool {
 				if !byHand && len(s.Proofs) == 0 {
 					s.Checks = append(s.Checks, checksIn(each)...)
@@ -242,6 +200,6 @@ func (r *reader) addVerification() {
 		}
 	}
 	for _, section := range r.checks {
-		add(section, prose(section.text).has("manual"))
+		add(section, prose(section.text).has(notTheAgents))
 	}
 }

@@ -2,12 +2,10 @@ package plan
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
 	"stopgate/agent/check"
-	"stopgate/agent/evidence"
 )
 
 // State is how a step stands.
@@ -41,6 +39,9 @@ type Row struct {
 	Proofs []string
 	// Box is the step's box in the plan's file now. It is Struck if the step is gone.
 	Box Box
+
+	// unwritten says that all it lacks is the name that it was to add.
+	unwritten bool
 }
 
 // Tally is how all of a plan's steps stand.
@@ -62,12 +63,15 @@ func (t *Track) Tally(disk Disk, account *Account) *Tally {
 	for i, box := range t.versions(text) {
 		r := Row{Step: &t.Plan().Steps[i], Box: box}
 		t.measure(&r, disk)
-		if r.State == Open && r.Step.unmeasured() && account != nil && (account.Stances[i] == Mentioned || account.Stances[i] == Claimed) {
+		if r.State == Open && (r.Step.unmeasured() || r.unwritten) && account != nil && (account.Stances[i] == Mentioned || account.Stances[i] == Claimed) {
 			r.State, r.Evidence = Done, "accounted for in the reply"
+		} else if r.State == Open && account != nil && account.Foreign && account.Stances[i] == Mentioned {
+			r.State, r.Evidence = Unknown, "the reply speaks of it in a language that is not read"
 		}
 		tally.Rows = append(tally.Rows, r)
 	}
 	tally.coverByFileList()
+	tally.coverBySpare(account)
 	return tally
 }
 
@@ -76,7 +80,7 @@ func (t *Track) measure(r *Row, disk Disk) {
 	var changed []string
 	unsure := false
 	for _, file := range s.Files {
-		switch t.fileState(file, disk) {
+		switch t.fileState(s, file, disk) {
 		case Done:
 			changed = append(changed, file)
 		case Open:
@@ -90,10 +94,15 @@ func (t *Track) measure(r *Row, disk Disk) {
 		t.measureProofs(r)
 	case s.Manual:
 		r.State, r.Evidence = ForPerson, "only a person can do this"
+	case len(r.Unchanged) > 0 && t.marked(s, Moved):
+		r.State, r.Evidence, r.Unchanged = Unknown, quoted(s.adds())+" was written to another file", nil
 	case len(r.Unchanged) > 0:
 		r.State, r.Evidence, r.Remedy = Open, "no change to "+list(r.Unchanged), "change "+list(r.Unchanged)
 	case unsure:
 		r.State, r.Evidence = Unknown, "a command or a subagent may have changed its files unseen"
+	case len(changed) > 0 && t.unwritten(s) != "":
+		r.State, r.unwritten = Open, true
+		r.Evidence, r.Remedy = "no edit to "+list(changed)+" holds "+quoted(s.adds()), "add it, or say in your reply what stands for it"
 	case len(changed) > 0:
 		r.State, r.Evidence = Done, "changed "+list(changed)
 	case len(s.Checks) > 0:
@@ -110,43 +119,6 @@ func (t *Track) measure(r *Row, disk Disk) {
 	case s.Optional && r.State == Open:
 		r.State = Elective
 	}
-}
-
-// fileState says whether a file that the plan names was changed.
-func (t *Track) fileState(file string, disk Disk) State {
-	change, found := t.changeTo(file)
-	if found && change.Net != 0 {
-		return Done
-	}
-	if !found && t.Suspect != (Span{}) && disk != nil {
-		if changed, known := disk.ChangedDuring(file, t.Suspect); changed {
-			return Done
-		} else if known && !evidence.IsTest(file) {
-			return Open
-		}
-	}
-	if slices.Contains(t.Blind, anyFile) || slices.Contains(t.Blind, strings.ToLower(path.Base(file))) || evidence.IsTest(file) && slices.Contains(t.Blind, anyTest) {
-		return Unknown
-	}
-	return Open
-}
-
-// changeTo returns the session's change to a file as the plan names it. Plans
-// guess at folders and extensions, so a file of the same name will do if the plan does not name it for itself.
-func (t *Track) changeTo(file string) (best Change, found bool) {
-	file = strings.TrimPrefix(strings.TrimPrefix(file, "~"), "../")
-	for edited, change := range t.Changed {
-		fits := sameFile(edited, file) || strings.ContainsAny(file, "*<{") && fitsPattern(file, edited)
-		// "Dockerfile" may be short for "Dockerfile.worker".
-		fits = fits || path.Ext(file) == "" && sameFile(strings.TrimSuffix(edited, path.Ext(edited)), file)
-		if !fits && stemOfFile(edited) == stemOfFile(file) && evidence.ClassOf(path.Base(edited)) == evidence.ClassOf(path.Base(file)) {
-			fits = !slices.ContainsFunc(t.indexed().files[stemOfFile(file)], func(named string) bool { return sameFile(edited, named) })
-		}
-		if fits && (!found || best.Net == 0 || change.Net != 0 && change.At > best.At) {
-			best, found = change, true
-		}
-	}
-	return best, found
 }
 
 func (t *Track) measureProofs(r *Row) {
@@ -205,7 +177,7 @@ func (t *Track) measureChecks(r *Row) {
 			missing = append(missing, command)
 		}
 	}
-	if r.State, r.Evidence = Done, strings.Join(slices.Compact(seen), ", "); len(missing) > 0 {
+	if r.State, r.Evidence = Done, strings.Join(slices.Compact(seen), ", "); len(missing) > 0 && (seen == nil || !prose(r.Step.Title).has("or")) {
 		r.State, r.Evidence, r.Remedy = Open, list(missing)+" has not run", "run "+list(missing)
 	}
 }
@@ -213,7 +185,7 @@ func (t *Track) measureChecks(r *Row) {
 func (t *Track) measureWords(r *Row) {
 	r.State = Done
 	for _, file := range r.Step.Mentions {
-		if change, _ := t.changeTo(file); change.Net != 0 {
+		if change, found := t.changeTo(file); change.Net != 0 || found && t.passing(file) {
 			r.Evidence = "changed " + quoted(file)
 			return
 		}

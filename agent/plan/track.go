@@ -30,6 +30,7 @@ const (
 	Reported                  // a reply has accounted for it
 	Seen                      // an edit or a command bears its words
 	Earlier                   // another session did it
+	Moved                     // what it adds was written to a file that the plan does not name
 )
 
 // Track is one plan and what a session has done about it.
@@ -64,6 +65,8 @@ type Track struct {
 	Recalled bool
 	// Prompts counts the user's prompts since work began.
 	Prompts int
+	// Spare counts the edits that no step is known to need.
+	Spare int
 
 	// Marks is by a step's key, Changed by a resolved path, and Runs by a proof's or check's command.
 	Marks   map[string]Mark

@@ -14,10 +14,12 @@ const (
 	// anyFile in Blind says that any file may have been changed unseen, and anyTest that a test which the plan does not name was changed.
 	anyFile = "*"
 	anyTest = "*test"
+	// anyGenerated says that a generator ran.
+	anyGenerated = "*generated"
 	// maxChanged bounds the files that a pattern such as "*.go" makes a plan remember.
 	maxChanged = 1000
-	// maxSampleBytes is how much of an edit is searched for a step's words.
-	maxSampleBytes = 16 << 10
+	// generators are the words of a command that writes files which it does not name.
+	generators = "generate|gen|codegen|regen|makemigrations|migration|migrations|migrate|revision|scaffold|protoc|sqlc|swag|mockery|wire|init|new|create|g"
 )
 
 // edit takes in a change to a file other than the plan's.
@@ -28,7 +30,8 @@ func (t *Track) edit(f *evidence.Fact) {
 		t.Started = t.Started || named || t.Standing == inForce && (t.Asked || len(t.indexed().files) == 0)
 	}
 	takenBack := among(f.Step.Tool, "git checkout|git restore")
-	switch before, known := t.Changed[f.Path]; {
+	before, known := t.Changed[f.Path]
+	switch {
 	case f.Step.Stashes, f.Step.Restores:
 	case f.Path == "" && f.Class == evidence.Logic, f.Entry.Kind == evidence.Command && f.Path != "" && (path.Ext(f.Path) == "" && !named || strings.ContainsAny(f.Path, "*$?{")):
 		if !takenBack && !f.Outside {
@@ -48,8 +51,7 @@ func (t *Track) edit(f *evidence.Fact) {
 		t.Changed[f.Path] = Change{At: t.ledger.Clock, Net: before.Net + netOf(f), New: before.New}
 	}
 	if t.Started && t.Standing <= tentative {
-		t.see(f.Path, f.Changes)
-		t.seeAll(readVerbs)
+		t.traceEdit(f, named, named && !known)
 	}
 }
 
@@ -62,57 +64,6 @@ func netOf(f *evidence.Fact) (net uint32) {
 		net += crc32.ChecksumIEEE([]byte(change.New)) - crc32.ChecksumIEEE([]byte(change.Old))
 	}
 	return net
-}
-
-// unmeasured reports whether a step has nothing that code can hold it to.
-func (s *Step) unmeasured() bool {
-	return len(s.Files)+len(s.Checks) == 0 && !s.Manual && !slices.ContainsFunc(s.Proofs, Proof.Runnable)
-}
-
-// see marks the unmeasured steps whose words an edit or a command bears.
-func (t *Track) see(name string, changes []evidence.Change) {
-	var said words
-	for i := range t.Plan().Steps {
-		s := &t.Plan().Steps[i]
-		if !s.unmeasured() || t.marked(s, Seen) {
-			continue
-		}
-		if said == "" {
-			sample := name
-			for _, change := range changes[:min(len(changes), maxInHand)] {
-				sample += " " + change.New[:min(len(change.New), maxSampleBytes)] + " " + change.Old[:min(len(change.Old), maxSampleBytes)]
-			}
-			said = wordsOf(sample)
-		}
-		telling, found := 0, 0
-		for _, stem := range t.indexed().stems[i] {
-			if !among(stem, commonStems) {
-				if telling++; strings.Contains(string(said), stem) {
-					found++
-				}
-			}
-		}
-		title := wordsOf(s.Title)
-		if 3*found >= 2*telling && found > 0 || title.has("test|tests") && evidence.IsTest(name) && changes != nil ||
-			title.has("docs|documentation|readme|document") && isMarkdown(name) {
-			t.Mark(s, Seen)
-		}
-	}
-}
-
-const (
-	// readVerbs open a step that leaves no trace but the work that follows it, and checkVerbs one that any check answers.
-	readVerbs  = "read|review|look|investigate|inspect|examine|study|understand|explore|find|search|identify|analyze|analyse|locate|research|decide|determine|reproduce"
-	checkVerbs = "verify|test|confirm|check|ensure|make sure|validate"
-)
-
-// seeAll marks the unmeasured steps that open with one of the verbs.
-func (t *Track) seeAll(verbs string) {
-	for i := range t.Plan().Steps {
-		if s := &t.Plan().Steps[i]; s.unmeasured() && !t.marked(s, Seen) && wordsOf(s.Title).opens(verbs) {
-			t.Mark(s, Seen)
-		}
-	}
 }
 
 func (t *Track) suspect(e *evidence.Entry, name string) {
@@ -134,7 +85,9 @@ func (t *Track) weigh(f *evidence.Fact) {
 			t.suspect(f.Entry, name)
 		}
 	case f.Suspect() || f.Role == evidence.Check && f.Kinds() == check.Run && f.Entry.Kind == evidence.Command:
-		t.suspect(f.Entry, "")
+		if t.suspect(f.Entry, ""); f.Suspect() && wordsOf(f.Step.Text).has(generators) && !among(f.Step.Tool, "git|gh") {
+			t.suspect(f.Entry, anyGenerated)
+		}
 		command := strings.ToLower(f.Entry.Call().Text)
 		t.Scripted = t.Scripted || t.Path != "" && strings.Contains(command, strings.ToLower(path.Base(t.Path)))
 		for _, files := range t.indexed().files {
@@ -160,6 +113,15 @@ func (t *Track) checked(f *evidence.Fact) {
 		bundled := command.Kinds&checkKinds == check.Types && f.Proves(check.Lint|check.Build) && strings.HasPrefix(f.Step.Text, runner+" ")
 		if bundled || f.Proves(command.Kinds&checkKinds) || f.Step.Tool == command.Tool {
 			t.Runs[checkKey+command.Text] = Run{Command: Shorten(f.Step.Text, maxTitleRunes), Outcome: f.Verdict.Outcome, At: t.ledger.Clock}
+		}
+	}
+}
+
+// refused takes the checks in a command that the user would not have run as no longer owed.
+func (t *Track) refused(e *evidence.Entry) {
+	for _, command := range t.indexed().checks() {
+		if _, ran := t.Runs[checkKey+command.Text]; !ran && strings.Contains(e.Call().Text, command.Text) {
+			t.Runs[checkKey+command.Text] = Run{Command: command.Text, Outcome: check.Empty, At: t.ledger.Clock}
 		}
 	}
 }
@@ -198,7 +160,7 @@ func (t *Track) note(e *evidence.Entry) {
 // hear marks the unmeasured steps that the agent accounts for along the way.
 func (t *Track) hear(e *evidence.Entry) {
 	steps := t.Plan().Steps
-	if !t.Started || !slices.ContainsFunc(steps, func(s Step) bool { return s.unmeasured() && !t.marked(&s, Seen|Reported) }) {
+	if !t.Started || !slices.ContainsFunc(steps, func(s Step) bool { return (s.unmeasured() || s.adds() != "") && !t.marked(&s, Seen|Reported) }) {
 		return
 	}
 	for i, stance := range t.Read(e.Call().Text).Stances {
