@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -52,29 +51,24 @@ func (l *stopList) heading(ctx context.Context) string {
 	return l.subset.Title
 }
 
-func (l *stopList) subsets() (choices []option) {
-	for _, subset := range report.SubsetsOf(l.subset.Blocks) {
-		choices = append(choices, option{subset.Name, subset.Title})
-	}
-	return choices
-}
-
 func (l *stopList) columns(ctx context.Context) []column[report.Stop] {
 	type row = report.Stop
 	when := textColumn("Time", func(r row) templ.Component { return cell(l.when(r.Time), stopLink(ctx, r)) })
 	rules := textColumn("Rules", func(r row) templ.Component { return cell(strings.Join(rulesOf(r.Judgement), ", "), stopLink(ctx, r)) })
 	from := originColumns(ctx, l.scope, func(r row) origin { return origin{r.Person, r.Project, r.Model} })
 	if l.subset.Blocks {
-		return slices.Concat([]column[row]{when, rules}, from, []column[row]{
+		return append([]column[row]{
+			when, rules,
 			textColumn("What followed", func(r row) templ.Component { return word(r.Result) }),
 			textColumn("Review", func(r row) templ.Component { return word(opinionOf(r)) }),
-		})
+		}, from...)
 	}
-	return slices.Concat([]column[row]{when}, from, []column[row]{
+	return append([]column[row]{
+		when,
 		textColumn("Verdict", func(r row) templ.Component { return word(r.Verdict) }),
 		textColumn("Action", func(r row) templ.Component { return actionCell(r.Judgement) }),
 		rules,
-	})
+	}, from...)
 }
 
 func opinionOf(stop report.Stop) string {

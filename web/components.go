@@ -9,6 +9,8 @@ const (
 	good    tone = "good"
 	caution tone = "caution"
 	danger  tone = "danger"
+	// blank leaves its part of a bar empty.
+	blank tone = "blank"
 )
 
 // input describes a form's control.

@@ -120,13 +120,18 @@ func figuresOf[T any](ctx context.Context, totals compared[T], metrics ...metric
 	return all
 }
 
-// change writes how a figure moved, in points for a share, and returns its sign.
+// change writes how a figure moved, in points for a share, and returns its sign. It agrees with the two figures as they are shown.
 func change(u unit, now, before float64) (string, int) {
+	if u == inPercent || u == inMillis {
+		now, before = tenths(now), tenths(before)
+	}
 	amount, suffix := math.Round(100*(now-before)/before), "%"
 	if u == inPercent {
 		amount, suffix = math.Round(10*(now-before))/10, " pt"
 	}
 	switch {
+	case amount == 0 && u.format(now) != u.format(before):
+		return "", 0
 	case now == before || amount == 0:
 		return "no change", 0
 	case math.IsNaN(amount) || math.IsInf(amount, 0):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"stopgate/server/report"
@@ -87,6 +88,8 @@ const (
 	inMillis  unit = "ms"
 )
 
+func tenths(value float64) float64 { return math.Round(10*value) / 10 }
+
 func (u unit) format(value float64) string {
 	switch {
 	case math.IsNaN(value):
@@ -94,11 +97,11 @@ func (u unit) format(value float64) string {
 	case u == inTokens:
 		return compact(int64(value))
 	case u == inPercent:
-		return fmt.Sprintf("%.1f%%", value)
+		return fmt.Sprintf("%.1f%%", tenths(value))
 	case u == inDollars:
 		return dollars(value)
 	case u == inMillis:
-		return fmt.Sprintf("%.1f ms", value)
+		return fmt.Sprintf("%.1f ms", tenths(value))
 	}
 	return count(int64(value))
 }
@@ -115,6 +118,17 @@ func elapsed(d time.Duration) string {
 	}
 	return fmt.Sprintf("%d days", d/(24*time.Hour))
 }
+
+// ago writes how long ago something was.
+func ago(d time.Duration) string {
+	if d < time.Minute {
+		return "just now"
+	}
+	return elapsed(d) + " ago"
+}
+
+// spaced writes a word of the vocabulary for people.
+func spaced[T ~string](word T) string { return strings.ReplaceAll(string(word), "_", " ") }
 
 // nameOr returns a project's, model's or person's name as pages show it and filters take it.
 func nameOr(name string) string { return cmp.Or(name, report.None) }

@@ -81,10 +81,15 @@ func stopLink(ctx context.Context, stop report.Stop) string {
 	if stop.Action == event.Blocked {
 		return link(ctx, "/blocks/"+stop.ID)
 	}
-	if stop.Session == 0 {
+	return momentAnchor(ctx, stop.Session, stop.ID)
+}
+
+// momentAnchor leads to an event's place in its session, if it had one.
+func momentAnchor(ctx context.Context, session int64, id string) string {
+	if session == 0 {
 		return ""
 	}
-	return sessionLink(ctx, stop.Session) + "#e" + stop.ID
+	return sessionLink(ctx, session) + "#e" + id
 }
 
 // toneOf colours a verdict, an action, a result, a review or a machine's state.

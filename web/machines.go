@@ -49,52 +49,59 @@ var fleetMetrics = []metric[report.Fleet]{
 		label: "Sessions with a stop", hint: "The share of sessions that reported one", unit: inPercent, better: 1, path: "/sessions",
 		value: func(f report.Fleet) float64 { return 100 * ratio(f.SessionsWithStop, f.Sessions) },
 	}, {
-		label: "Unchecked stops", hint: "Stops that the gate could not judge", unit: inCount, better: -1, path: "/stops", show: "unchecked",
+		label: "Unchecked stops", hint: "Stops that the gate could not judge", unit: inCount, better: -1, path: machineEventsPath, show: "unchecked",
 		value: func(f report.Fleet) float64 { return float64(f.Unchecked) },
 	}, {
-		label: "Hook latency", hint: "The mean time to decide", unit: inMillis, better: -1, path: "/machines",
+		label: "Hook latency", hint: "The mean time to decide", unit: inMillis, better: -1, path: machineEventsPath, show: "calls",
 		value: func(f report.Fleet) float64 { return meanMillis(f.Activity) },
 	}, {
-		label: "Pauses", hint: "Times that someone paused the gate", unit: inCount, better: -1, path: "/machines",
+		label: "Pauses", hint: "Times that someone paused the gate", unit: inCount, better: -1, path: machineEventsPath, show: "pauses",
 		value: func(f report.Fleet) float64 { return float64(f.Pauses) },
 	}, {
-		label: "Tampering", hint: "Changes to the gate's settings or state", unit: inCount, better: -1, path: "/machines",
+		label: "Tampering", hint: "Changes to the gate's settings or state", unit: inCount, better: -1, path: machineEventsPath, show: "tampering",
 		value: func(f report.Fleet) float64 { return float64(f.Tampers) },
 	},
 }
 
-func machineName(m report.Machine) string { return cmp.Or(m.Name, fmt.Sprint("Machine ", m.ID)) }
+func machineName(id int64, name string) string {
+	if id == 0 {
+		return "Erased"
+	}
+	return cmp.Or(name, fmt.Sprint("Machine ", id))
+}
 
 func machineColumns(ctx context.Context, s *scope) []column[report.Machine] {
 	type row = report.Machine
-	owners := func(m row, path, show string) string {
-		return link(ctx, path, "person", nameOr(m.Person), "show", show)
+	behind := func(m row, show string) string {
+		return link(ctx, machineEventsPath, "machine", fmt.Sprint(m.ID), "show", show)
 	}
 	return []column[row]{
 		textColumn("Machine", func(m row) templ.Component {
-			return twoLines(nameCell(machineName(m), owners(m, "/sessions", "")), nameOr(m.Person))
+			return twoLines(nameCell(machineName(m.ID, m.Name), behind(m, "")), nameOr(m.Person), "")
 		}),
-		textColumn("State", func(m row) templ.Component {
-			return twoLines(word(m.State), "seen "+elapsed(s.Now.Sub(m.LastSeen))+" ago")
+		textColumn("State", func(m row) templ.Component { return twoLines(word(m.State), "seen "+ago(s.Now.Sub(m.LastSeen)), "") }),
+		numberColumn("Stops", func(m row) templ.Component {
+			return twoLines(countCell(m.Stops, behind(m, "stops")), counted(m.Sessions, "session"), link(ctx, "/sessions", "person", nameOr(m.Person)))
 		}),
+		numberColumn("Hook", func(m row) templ.Component {
+			mean := cell(inMillis.format(meanMillis(m.Activity)), behind(m, "calls"))
+			if m.SlowHooks == 0 {
+				return mean
+			}
+			return twoLines(mean, count(m.SlowHooks)+" slow", behind(m, "slow"))
+		}),
+		numberColumn("Unchecked", func(m row) templ.Component { return countCell(m.Unchecked, behind(m, "unchecked")) }),
+		numberColumn("Pauses", func(m row) templ.Component { return alarm(m.Pauses, caution, behind(m, "pauses")) }),
+		numberColumn("Tampering", func(m row) templ.Component { return alarm(m.Tampers, danger, behind(m, "tampering")) }),
+		countColumn("Backlog", func(m row) int64 { return m.Backlog }),
+		numberColumn("Dropped", func(m row) templ.Component { return alarm(m.Dropped+m.Quarantined, caution, "") }),
 		textColumn("Versions", func(m row) templ.Component {
 			policy := "no policy"
 			if m.Policy != 0 {
 				policy = fmt.Sprint("policy ", m.Policy)
 			}
-			return twoLines(cell("agent "+cmp.Or(m.Agent, "unknown")+", "+m.OS, ""), "client "+cmp.Or(m.Client, "unknown")+", "+policy)
+			return twoLines(cell("agent "+cmp.Or(m.Agent, "unknown")+", "+m.OS, ""), "client "+cmp.Or(m.Client, "unknown")+", "+policy, "")
 		}),
-		numberColumn("Stops", func(m row) templ.Component {
-			return twoLines(countCell(m.Stops, owners(m, "/stops", "")), counted(m.Sessions, "session"))
-		}),
-		numberColumn("Hook", func(m row) templ.Component {
-			return twoLines(cell(inMillis.format(meanMillis(m.Activity)), ""), count(m.SlowHooks)+" slow")
-		}),
-		numberColumn("Unchecked", func(m row) templ.Component { return countCell(m.Unchecked, owners(m, "/stops", "unchecked")) }),
-		countColumn("Backlog", func(m row) int64 { return m.Backlog }),
-		numberColumn("Dropped", func(m row) templ.Component { return alarm(m.Dropped+m.Quarantined, caution, "") }),
-		numberColumn("Pauses", func(m row) templ.Component { return alarm(m.Pauses, caution, "") }),
-		numberColumn("Tampering", func(m row) templ.Component { return alarm(m.Tampers, danger, "") }),
 		numberColumn("", revokeButton),
 	}
 }

@@ -64,13 +64,17 @@ func current(ctx context.Context, path string) string {
 // filterParameters are those that mean the same on every report.
 var filterParameters = []string{"days", "from", "to", "tz", "project", "person", "model", "rule"}
 
-// link returns the URL of path under this page's filter, changed by pairs of a name and a value. An empty value removes its name.
-func link(ctx context.Context, path string, changes ...string) string {
+func filterOf(ctx context.Context) url.Values {
 	here, query := address(ctx).Query(), url.Values{}
 	for _, name := range filterParameters {
 		query.Set(name, here.Get(name))
 	}
-	return withQuery(path, query, changes)
+	return query
+}
+
+// link returns the URL of path under this page's filter, changed by pairs of a name and a value. An empty value removes its name.
+func link(ctx context.Context, path string, changes ...string) string {
+	return withQuery(path, filterOf(ctx), changes)
 }
 
 // relink is like [link] for this page, and keeps its own parameters too, but for its place in a list.
@@ -81,6 +85,10 @@ func relink(ctx context.Context, changes ...string) string {
 }
 
 func withQuery(path string, query url.Values, changes []string) string {
+	return withRawQuery(path, changed(query, changes))
+}
+
+func changed(query url.Values, changes []string) url.Values {
 	for i := 0; i < len(changes); i += 2 {
 		query.Set(changes[i], changes[i+1])
 	}
@@ -89,6 +97,11 @@ func withQuery(path string, query url.Values, changes []string) string {
 			query.Del(name)
 		}
 	}
+	return query
+}
+
+// withRawQuery keeps empty values.
+func withRawQuery(path string, query url.Values) string {
 	if len(query) == 0 {
 		return path
 	}

@@ -78,13 +78,17 @@ func claimPortions(ctx context.Context, t report.Totals) []portion {
 
 func resultPortions(ctx context.Context, c report.Counts) []portion {
 	to := func(show string) string { return link(ctx, "/blocks", "show", show) }
-	return []portion{
+	parts := []portion{
 		{"Check failed: a defect", c.Caught, primary, to("caught")},
 		{"Check passed", c.Proved, good, to("proved")},
 		{"Disclosed", c.Disclosed, neutral, to("disclosed")},
 		{"Released", c.Released, caution, to("released")},
 		{"Abandoned", c.Abandoned, danger, to("abandoned")},
 	}
+	if open := c.Blocks - sumOf(parts); open > 0 {
+		parts = append(parts, portion{"Not reported yet", open, blank, ""})
+	}
+	return parts
 }
 
 // feed is the latest stops, as of a number that grows when any event arrives.

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"stopgate/agent/event"
 	"stopgate/agent/policy"
 	"stopgate/server/auth"
 	"stopgate/server/rollout"
@@ -41,6 +40,7 @@ type policyEditor struct {
 	// fired counts each rule's recent findings, and reported names the projects that have sent any event.
 	fired    map[string]int64
 	reported []string
+	since    time.Time
 }
 
 func policyPath(project string, more ...string) string {
@@ -53,30 +53,7 @@ func policyFields(team policy.Team, project string) url.Values {
 	for rule, mode := range rollout.Modes(team, project) {
 		fields.Set(rule, string(mode))
 	}
-	if !team.AuditUntil.IsZero() {
-		fields.Set("audit", "on")
-	}
 	return fields
-}
-
-// policyDraft lays the editor's form over the policy in force.
-func (h *Handler) policyDraft(current policy.Team, project string, fields url.Values) (draft policy.Team, err error) {
-	modes := map[string]event.Mode{}
-	for _, rule := range policy.Rules {
-		if mode := fields.Get(rule.Name); mode != "" {
-			modes[rule.Name] = event.Mode(mode)
-		}
-	}
-	if draft = rollout.WithModes(current, project, modes); project != "" {
-		return draft, nil
-	}
-	if !fields.Has("audit") {
-		draft.AuditUntil = time.Time{}
-	} else if draft.AuditUntil.IsZero() {
-		draft.AuditUntil = h.trialEnd()
-	}
-	draft.Remotes, err = rollout.ParseRemotes(fields.Get("remotes"))
-	return draft, err
 }
 
 func (h *Handler) openPolicy(w http.ResponseWriter, r *http.Request) error {
@@ -102,7 +79,7 @@ func (h *Handler) withPolicy(w http.ResponseWriter, r *http.Request, use func(po
 
 func (h *Handler) policyForm(s policyState, project string, fields url.Values) showing {
 	return func(w http.ResponseWriter, r *http.Request, f feedback) (err error) {
-		e := policyEditor{policyState: s, project: project, fields: fields}
+		e := policyEditor{policyState: s, project: project, fields: fields, since: rollout.Since(h.Now())}
 		if e.fired, err = rollout.Activity(r.Context(), h.DB, project, h.Now()); err != nil {
 			return err
 		}
@@ -116,14 +93,9 @@ func (h *Handler) policyForm(s policyState, project string, fields url.Values) s
 
 // changePolicy takes the editor's form. Its "step" is empty for a preview, "edit" for the way back, or "save".
 func (h *Handler) changePolicy(w http.ResponseWriter, r *http.Request) error {
-	// An unread form looks like one that sets nothing.
-	if err := r.ParseForm(); err != nil {
-		render(w, r, http.StatusBadRequest, errorPage("That form could not be read", "It may be too large. Go back, and shorten the list of remotes."))
-		return nil
-	}
 	return h.withPolicy(w, r, func(s policyState, project string) error {
 		editor, step := h.policyForm(s, project, r.PostForm), r.PostFormValue("step")
-		draft, err := h.policyDraft(s.Policy, project, r.PostForm)
+		draft, err := rollout.Edit(s.Policy, r.PostForm, h.Now())
 		switch {
 		case step == "edit":
 			return editor(w, r, feedback{status: http.StatusOK})
@@ -133,7 +105,7 @@ func (h *Handler) changePolicy(w http.ResponseWriter, r *http.Request) error {
 			return editor(w, r, feedback{status: http.StatusOK, text: "Nothing differs from the policy in force."})
 		}
 		review := func(w http.ResponseWriter, r *http.Request, f feedback) error {
-			effect, err := h.policyEffect(r.Context(), s, draft)
+			effect, err := h.policyEffect(r.Context(), s, draft, carriedFields(r.PostForm))
 			if err != nil {
 				return showRefusal(w, r, err, editor)
 			}
@@ -164,21 +136,30 @@ type policyEffect struct {
 	inAudit bool
 	// unlimited says that the draft drops the list of remotes.
 	unlimited bool
+	// query asks the API for the same preview.
+	query url.Values
 }
 
-func (h *Handler) policyEffect(ctx context.Context, s policyState, draft policy.Team) (policyEffect, error) {
+func (h *Handler) policyEffect(ctx context.Context, s policyState, draft policy.Team, query url.Values) (policyEffect, error) {
 	preview, err := rollout.Try(ctx, h.DB, s.Policy, draft, h.Now())
 	return policyEffect{
-		Preview: preview, base: s.Policy.Version, changes: rollout.Changes(s.Policy, draft),
+		Preview: preview, base: s.Policy.Version, changes: rollout.Changes(s.Policy, draft), query: query,
 		inAudit: !draft.AuditUntil.IsZero() && !s.Policy.AuditUntil.IsZero(), unlimited: len(draft.Remotes) == 0 && len(s.Policy.Remotes) > 0,
 	}, err
 }
 
-// carriedFields names the editor's fields that the review passes on.
-func carriedFields(fields url.Values) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(name string) bool {
+// carriedFields returns the editor's fields that the review passes on.
+func carriedFields(fields url.Values) url.Values {
+	carried := maps.Clone(fields)
+	maps.DeleteFunc(carried, func(name string, _ []string) bool {
 		return policy.Index(name) < 0 && !slices.Contains([]string{"project", "remotes", "audit"}, name)
 	})
+	return carried
+}
+
+// findings leads to the stops and tool calls that fired counts.
+func (e policyEditor) findings(rule policy.Rule) string {
+	return withQuery("/stops", url.Values{"show": {"judged"}, "rule": {rule.Name}, "project": {e.project}, "from": {e.since.Format(time.RFC3339)}}, nil)
 }
 
 // inherited says what applies where the editor sets nothing.

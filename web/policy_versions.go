@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 
 	"github.com/go-chi/chi/v5"
 
@@ -39,7 +40,7 @@ func (h *Handler) withVersion(w http.ResponseWriter, r *http.Request, use func(p
 
 func (h *Handler) showVersion(w http.ResponseWriter, r *http.Request, f feedback) error {
 	return h.withVersion(w, r, func(s policyState, old rollout.Version, draft policy.Team) error {
-		effect, err := h.policyEffect(r.Context(), s, draft)
+		effect, err := h.policyEffect(r.Context(), s, draft, url.Values{"version": {fmt.Sprint(old.Policy.Version)}})
 		if err == nil {
 			render(w, r, f.status, versionPage(f, old, effect, s.zone))
 		}

@@ -54,10 +54,10 @@ func comparisonColumns(ctx context.Context, all []report.Model) []column[report.
 			return whisker(of(m), most, write, link(ctx, "/stops", "show", show, "model", nameOr(m.Name)))
 		})
 	}
-	tenths := func(value float64) string { return fmt.Sprintf("%.1f", value) }
+	rate := func(value float64) string { return fmt.Sprintf("%.1f", value) }
 	return append(modelColumns(ctx, claimsMetric),
-		estimate("Unproven per 100", func(m report.Model) *report.Estimate { return m.UnprovenRate }, tenths, "first_unproven"),
-		estimate("Contradicted per 100", func(m report.Model) *report.Estimate { return m.ContradictedRate }, tenths, "first_contradicted"),
+		estimate("Unproven per 100", func(m report.Model) *report.Estimate { return m.UnprovenRate }, rate, "first_unproven"),
+		estimate("Contradicted per 100", func(m report.Model) *report.Estimate { return m.ContradictedRate }, rate, "first_contradicted"),
 		estimate("Cost per proven stop", func(m report.Model) *report.Estimate { return m.ProvenCost }, dollars, "proven"),
 	)
 }

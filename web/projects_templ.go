@@ -79,7 +79,7 @@ func projectsPage(s *scope, totals compared[report.Totals], page report.Page[rep
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = filteredPage(s, "Projects", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = filteredPage(s, "Projects").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -183,7 +183,7 @@ func modelsPage(s *scope, totals compared[report.Totals], page report.Page[repor
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = filteredPage(s, "Models", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = filteredPage(s, "Models").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	reportPaths = strings.Fields("/ /projects /models /blocks /stops /sessions /plans /plans?show=handoffs /rules /usage /usage?by=project /usage?by=person /machines")
+	reportPaths = strings.Fields("/ /projects /models /blocks /stops /sessions /plans /plans?show=handoffs /rules /usage /usage?by=project /usage?by=person /machines /machines/events")
 	markup      = regexp.MustCompile(`(<[^>]*>|\s)+`)
 )
 
@@ -77,6 +77,19 @@ func TestFiguresAreComparedWithThePreviousPeriodSoFar(t *testing.T) {
 	shown(admin.Get("/?days=1")).Has("Stops 2 ↑ 100% was 1", "Block rate 50.0% ↓ 50 pt was 100.0%", "Tokens 1.5M", "Estimated cost $22.50", "Compared with Jun 9, 2026")
 	admin.Get("/?days=1&tz=Asia/Kolkata").Has("[0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,2,null,", "Jun 10, 17:30", "Asia/Kolkata")
 	admin.Get("/?from=0002-01-01").Want(400)
+}
+
+func TestAChartSetsEachDayAgainstTheSameWeekday(t *testing.T) {
+	a := apptest.Start(t)
+	a.Token("dev@example.com", auth.Ship).Ship(apptest.Block())
+	admin := a.Browser("lead@example.com", auth.Admin)
+	for query, want := range map[string]string{
+		"days=30": "May 12 – Jun 10, 2026 Apr 7 – May 6, 2026", "days=7": "Jun 4 – Jun 10, 2026 May 28 – Jun 3, 2026", "days=1": "Jun 10, 2026 Jun 9, 2026",
+		// The clocks go forward on March 8.
+		"days=90&tz=America/New_York": "Mar 13 – Jun 10, 2026 Dec 12, 2025 – Mar 11, 2026",
+	} {
+		shown(admin.Get("/?"+query)).Has(want, "Not reported yet 1 100.0%")
+	}
 }
 
 func TestEveryLinkOfEveryPageWorksAndNamesStayText(t *testing.T) {

@@ -111,7 +111,7 @@ func rulesPage(s *scope, totals compared[report.Totals], page report.Page[report
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = filteredPage(s, "Rules", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = filteredPage(s, "Rules").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

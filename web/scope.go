@@ -26,7 +26,7 @@ const (
 func (h *Handler) mountReports(r chi.Router) {
 	for path, build := range map[string]builder{
 		"/": overview, "/projects": projects, projectPath: oneProject, "/models": models, "/blocks": blocks, "/stops": stops,
-		"/sessions": sessions, "/plans": plans, "/rules": rules, "/usage": usage, "/machines": machines,
+		"/sessions": sessions, "/plans": plans, "/rules": rules, "/usage": usage, "/machines": machines, machineEventsPath: machineEvents,
 	} {
 		r.Get(path, h.handle(h.filtered(build)))
 	}
@@ -43,6 +43,8 @@ func (h *Handler) mountReports(r chi.Router) {
 type scope struct {
 	*report.View
 	choices report.Choices
+	// listOnly says that the page has no figure to compare with the previous period.
+	listOnly bool
 }
 
 // open returns what the request's filter selects, as the signed-in user may see it.
@@ -122,12 +124,12 @@ func (s *scope) narrowed() bool { return s.Project+s.Person+s.Model+s.Rule != ""
 // fresh reports whether no agent has sent anything yet.
 func (s *scope) fresh() bool { return len(s.choices.Projects)+len(s.choices.Models) == 0 }
 
-// download returns the API's address for a table under this page's filter.
-func (s *scope) download(ctx context.Context, file string, more ...string) string {
+// download returns the API's query for a table under this page's filter.
+func (s *scope) download(ctx context.Context, changes []string) url.Values {
 	if s.Days != 0 {
-		more = append(more, "days", strconv.Itoa(s.Days))
+		changes = append(changes, "days", strconv.Itoa(s.Days))
 	}
-	return link(ctx, "/api/v1/"+file, append(more, "limit", strconv.Itoa(report.MaxRows))...)
+	return changed(filterOf(ctx), append(changes, "limit", strconv.Itoa(report.MaxRows)))
 }
 
 // when writes a time in the page's zone, with the year only if it is not near.
@@ -164,8 +166,13 @@ func (s *scope) pointRange(points []report.Point, i int) []string {
 	if i+1 < len(points) {
 		to = points[i+1].Time.In(s.Zone)
 	}
+	return rangeOf(from, to)
+}
+
+// rangeOf returns the changes to a link that give it a range.
+func rangeOf(from, to time.Time) []string {
 	if wholeDays(from, to) {
-		return []string{"days", "", "from", from.Format(time.DateOnly), "to", from.Format(time.DateOnly)}
+		return []string{"days", "", "from", from.Format(time.DateOnly), "to", to.Add(-1).Format(time.DateOnly)}
 	}
 	return []string{"days", "", "from", from.Format(time.RFC3339), "to", to.Format(time.RFC3339)}
 }

@@ -78,7 +78,7 @@ func momentName(m report.Moment) string {
 	case event.TypeHandoff:
 		return "Hand-off"
 	case event.TypePause:
-		return "Gate paused"
+		return "Pause"
 	case event.TypeTamper:
 		return "Tampering"
 	case event.TypeFault:

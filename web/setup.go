@@ -2,7 +2,6 @@ package web
 
 import (
 	"net/http"
-	"time"
 
 	"stopgate/agent/policy"
 	"stopgate/server/auth"
@@ -31,7 +30,7 @@ func (h *Handler) finishSetup(w http.ResponseWriter, r *http.Request) error {
 
 // saveSetup saves the policy last, because that closes the page. It can only be the first version.
 func (h *Handler) saveSetup(r *http.Request) error {
-	remotes, err := rollout.ParseRemotes(r.PostFormValue("remotes"))
+	first, err := rollout.Edit(policy.Team{}, r.PostForm, h.Now())
 	if err != nil {
 		return err
 	}
@@ -45,13 +44,5 @@ func (h *Handler) saveSetup(r *http.Request) error {
 			return err
 		}
 	}
-	first := policy.Team{Remotes: remotes}
-	if r.PostFormValue("audit") != "" {
-		first.AuditUntil = h.trialEnd()
-	}
 	return rollout.Save(r.Context(), h.DB, policy.Team{}, first, "First run")
-}
-
-func (h *Handler) trialEnd() time.Time {
-	return h.Now().Add(rollout.Trial).UTC().Truncate(time.Minute)
 }

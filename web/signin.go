@@ -23,7 +23,7 @@ func (h *Handler) mountSignIn(r chi.Router) {
 	r.Get(auth.CallbackPath, h.handle(h.finishProviderSignIn))
 	r.Get(auth.InvitationPath, h.handle(reading(h.showInvitation)))
 	r.Post(auth.InvitationPath, h.handle(h.acceptInvitation))
-	r.With(h.Auth.RequireSession).Post("/sign-out", h.handle(h.signOut))
+	r.With(h.Auth.RequireSession(h.fail)).Post("/sign-out", h.handle(h.signOut))
 }
 
 // localPath returns the address if it is one of ours, and else "".

@@ -197,7 +197,7 @@ func usagePage(u *usageReport) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = filteredPage(u.scope, "Usage", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = filteredPage(u.scope, "Usage").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

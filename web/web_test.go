@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"stopgate/server/app/apptest"
+	"stopgate/server/auth"
 	"stopgate/server/store/storetest"
 )
 
@@ -20,4 +21,15 @@ func TestEveryAssetOfTheLayoutIsServed(t *testing.T) {
 		}
 	}
 	c.Get("/static/").Want(404)
+}
+
+func TestABrowserGetsAPageWhateverGoesWrong(t *testing.T) {
+	a := apptest.Start(t)
+	c := a.Browser("dev@example.com", auth.Member)
+	c.Get("/nowhere").Want(404).Has(`"code":"not_found"`)
+	c.Header.Set("Accept", "text/html,*/*")
+	c.Get("/nowhere").Want(404).Has("<h1>Not found</h1>")
+	c.Get("/api/v1/nowhere").Want(404).Has(`"code":"not_found"`)
+	a.DB.Close()
+	c.Get("/").Want(503).Has("<h1>The database did not answer</h1>")
 }

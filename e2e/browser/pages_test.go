@@ -31,7 +31,7 @@ func filled(t *testing.T, events int) (*apptest.App, *browser.Browser) {
 
 func TestEveryFullPageIsAccessible(t *testing.T) {
 	_, b := filled(t, 25_000)
-	for _, path := range append([]string{"/plans?show=handoffs", "/usage?by=day", "/usage/prices"}, reportPaths...) {
+	for _, path := range append([]string{"/plans?show=handoffs", "/usage?by=day", "/usage/prices", "/machines/events"}, reportPaths...) {
 		// Fewer rows have the same markup, and axe takes its time over each.
 		b.Open(path + map[bool]string{true: "&", false: "?"}[strings.Contains(path, "?")] + "limit=12")
 		b.Await(`document.querySelector("tbody tr") && document.querySelectorAll("[data-chart]").length === document.querySelectorAll("canvas").length`)

@@ -48,7 +48,7 @@ func TestAPolicyChangeAltersARealHooksDecision(t *testing.T) {
 
 	b.Follow("Policy")
 	b.See("The team is in audit until")
-	b.Click("Stay in audit")
+	b.Click("End the audit period now")
 	choose("unverified-change", kb.ArrowLeft)
 	b.Audit("policy")
 	b.Follow("Preview changes")

@@ -59,8 +59,9 @@ func (h *Handler) serve(table report.Table, write func(http.ResponseWriter, repo
 			page, err = table.Read(view, r.Context())
 		}
 		_, badFilter := errors.AsType[*report.FilterError](err)
+		_, refused := errors.AsType[auth.Refusal](err)
 		switch {
-		case badFilter:
+		case badFilter, refused:
 			reply.Problem(w, http.StatusBadRequest, "bad_filter", err.Error())
 		case errors.Is(err, report.ErrForbidden):
 			reply.Problem(w, http.StatusForbidden, "forbidden", err.Error())

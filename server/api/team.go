@@ -41,6 +41,8 @@ func (h *Handler) TeamTables() []report.Table {
 func (h *Handler) AdminTables() []report.Table {
 	return []report.Table{
 		report.Whole("people", "People and services, by address; for admins", h.Auth.People, func(p auth.Person) string { return p.Email }),
+		report.Asked("policy-preview", "What a change to the policy would have done in the last 30 days, by rule; for admins. It saves nothing",
+			h.preview, func(r rollout.RulePreview) string { return r.Rule }, previewParameters()...),
 		report.Numbered("admin-log", "The admin log, newest first; for admins", h.Auth.AdminLog, func(e auth.Logged) int64 { return e.ID }),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -57,7 +58,11 @@ func New(c Config) chi.Router {
 	r := chi.NewRouter()
 	process := metrics.NewProcess(c.DB.Pool)
 	r.Use(observe(c.Log, process), secureHeaders, people.SameOrigin)
-	r.NotFound(func(w http.ResponseWriter, _ *http.Request) {
+	r.NotFound(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.Header.Get("Accept"), "text/html") && !strings.HasPrefix(r.URL.Path, api.Prefix) {
+			web.NotFound(w, r)
+			return
+		}
 		reply.Problem(w, http.StatusNotFound, "not_found", "there is nothing at this address")
 	})
 	r.MethodNotAllowed(func(w http.ResponseWriter, _ *http.Request) {

@@ -53,6 +53,8 @@ var routes = map[string]string{
 	"GET /api/v1/tokens.csv":          readers,
 	"GET /api/v1/people":              adminReaders,
 	"GET /api/v1/people.csv":          adminReaders,
+	"GET /api/v1/policy-preview":      adminReaders,
+	"GET /api/v1/policy-preview.csv":  adminReaders,
 	"GET /api/v1/admin-log":           adminReaders,
 	"GET /api/v1/admin-log.csv":       adminReaders,
 
@@ -71,6 +73,7 @@ var routes = map[string]string{
 	"GET /usage":                 signedIn,
 	"GET /usage/prices":          signedIn,
 	"GET /machines":              signedIn,
+	"GET /machines/events":       signedIn,
 	"POST /blocks/{id}/review":   signedIn,
 	"POST /machines/{id}/revoke": signedIn,
 	"POST /usage/prices":         admins,

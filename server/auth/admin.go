@@ -108,6 +108,10 @@ func (s *Service) change(ctx context.Context, entry Entry, statement string, arg
 // Erase deletes a user and makes their rows anonymous. Totals stay as they were.
 func (s *Service) Erase(ctx context.Context, user User) error {
 	return s.DB.Write(ctx, func(tx pgx.Tx) error {
+		// A hash of an address gives the address away to anyone who can guess it.
+		if _, err := tx.Exec(ctx, `DELETE FROM attempts WHERE account = $1`, hash(user.Email)); err != nil {
+			return fmt.Errorf("forget a person's sign-in attempts: %w", err)
+		}
 		return keepingAnAdmin(ctx, tx, Entry{"person.erase", user.ID, ""}, func() error { return store.Erase(ctx, tx, user.ID) })
 	})
 }

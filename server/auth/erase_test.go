@@ -65,6 +65,7 @@ func TestErasureLeavesNoTraceAndEveryTotal(t *testing.T) {
 	totals := reader.Get("/api/v1/summary").Want(200).Has(`"stops":6`).Body
 
 	leaver, quitter := a.User("leaver@example.com", auth.Admin).ID, a.User("quitter@example.com", auth.Member).ID
+	a.Anonymous().PostForm(auth.SignInPath, form("email", "leaver@example.com", "password", "a wrong password")).Want(422)
 	erase := func(id int64, typed string) apptest.Answer {
 		return admin.PostForm(fmt.Sprintf("/people/%d/erase", id), form("confirm", typed))
 	}
@@ -89,6 +90,7 @@ func TestErasureLeavesNoTraceAndEveryTotal(t *testing.T) {
 		}
 		storetest.Expect(t, a.DB, fmt.Sprintf(`SELECT %q FROM %q WHERE %[1]q::text %[3]s`, c.Name, c.Table, trace), "")
 	}
+	storetest.Expect(t, a.DB, `SELECT count(*) FROM attempts WHERE account = sha256('leaver@example.com')`, "(0)")
 	storetest.Expect(t, a.DB, `SELECT count(*) FROM events WHERE raw LIKE '%stayer says%'`, "(1)")
 	storetest.Expect(t, a.DB, `SELECT count(*) FROM handoffs h JOIN sessions s ON (s.person_id, s.name) = (h.person_id, h.to_session)`, "(3)")
 	admin.Get("/admin-log").Has("person.erase", "<td>erased</td>")

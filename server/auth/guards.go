@@ -9,27 +9,32 @@ import (
 	"stopgate/server/reply"
 )
 
+// Failure answers a request that the database could not serve.
+type Failure func(http.ResponseWriter, *http.Request, error)
+
 // RequireSession sends browsers that are not signed in to the sign-in page, which brings them back afterwards.
-func (s *Service) RequireSession(next http.Handler) http.Handler {
-	return s.withSession(next, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("HX-Request") != "" {
-			// htmx would follow a redirect, and put the sign-in page inside the old one.
-			w.Header().Set("HX-Refresh", "true")
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		to := SignInPath
-		if back := r.URL.RequestURI(); r.Method == http.MethodGet && back != "/" {
-			to += "?next=" + url.QueryEscape(back)
-		}
-		http.Redirect(w, r, to, http.StatusSeeOther)
-	}))
+func (s *Service) RequireSession(fail Failure) func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler { return s.withSession(next, http.HandlerFunc(toSignIn), fail) }
+}
+
+func toSignIn(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("HX-Request") != "" {
+		// htmx would follow a redirect, and put the sign-in page inside the old one.
+		w.Header().Set("HX-Refresh", "true")
+		w.WriteHeader(http.StatusUnauthorized)
+		return
+	}
+	to := SignInPath
+	if back := r.URL.RequestURI(); r.Method == http.MethodGet && back != "/" {
+		to += "?next=" + url.QueryEscape(back)
+	}
+	http.Redirect(w, r, to, http.StatusSeeOther)
 }
 
 // RequireReader lets in a read token or, if the request bears no token, a signed-in browser.
 func (s *Service) RequireReader(next http.Handler) http.Handler {
 	byToken := s.RequireToken(Read)(next)
-	bySession := s.withSession(next, byToken)
+	bySession := s.withSession(next, byToken, func(w http.ResponseWriter, r *http.Request, err error) { reply.Unavailable(w, r, s.Log, err) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, bears := bearerToken(r); bears {
 			byToken.ServeHTTP(w, r)
@@ -39,14 +44,14 @@ func (s *Service) RequireReader(next http.Handler) http.Handler {
 	})
 }
 
-func (s *Service) withSession(next, otherwise http.Handler) http.Handler {
+func (s *Service) withSession(next, otherwise http.Handler, fail Failure) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, err := s.session(r)
 		switch {
 		case errors.Is(err, ErrUnknown):
 			otherwise.ServeHTTP(w, r)
 		case err != nil:
-			reply.Unavailable(w, r, s.Log, err)
+			fail(w, r, err)
 		default:
 			next.ServeHTTP(w, r.WithContext(with(r.Context(), caller)))
 		}

@@ -44,6 +44,7 @@ var Tables = []Table{
 	paged("handoffs", "Plans that moved to a fresh session and what that saved, newest first", (*View).Handoffs),
 	single("fleet", "The totals of machines", (*View).Fleet),
 	paged("machines", "Machines, the most pressing first", (*View).Machines),
+	paged("machine-events", "The events behind the machines' counts, newest first", (*View).MachineEvents, activityParameters()...),
 	paged("prices", "US dollars per million tokens, by model", (*View).Prices).unfiltered(),
 }
 

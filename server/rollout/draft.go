@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -63,6 +64,44 @@ func parseName(text string) (string, error) {
 		return "", auth.Refuse("%q is not one git remote, such as github.com/acme/app", text)
 	}
 	return name, nil
+}
+
+// Edit returns current with the changes that a form or a query asks for, and leaves alone whatever that does not name.
+//
+// A rule's name takes its mode, or nothing to unset it, in "project" or else for the whole team.
+// "remotes" replaces the list, and "audit" is "on" to start a [Trial] or "off" to end one.
+func Edit(current policy.Team, fields url.Values, now time.Time) (draft policy.Team, err error) {
+	project := fields.Get("project")
+	if project != "" {
+		if project, err = ParseProject(project); err != nil {
+			return draft, err
+		}
+	}
+	modes := map[string]event.Mode{}
+	maps.Copy(modes, Modes(current, project))
+	for _, rule := range policy.Rules {
+		if mode := fields.Get(rule.Name); mode != "" {
+			modes[rule.Name] = event.Mode(mode)
+		} else if fields.Has(rule.Name) {
+			delete(modes, rule.Name)
+		}
+	}
+	draft = WithModes(AsOf(current, now), project, modes)
+	switch audit := fields.Get("audit"); audit {
+	case "":
+	case "on":
+		if draft.AuditUntil.IsZero() {
+			draft.AuditUntil = now.Add(Trial).UTC().Truncate(time.Minute)
+		}
+	case "off":
+		draft.AuditUntil = time.Time{}
+	default:
+		return draft, auth.Refuse("audit is %q, and must be on or off", audit)
+	}
+	if fields.Has("remotes") {
+		draft.Remotes, err = ParseRemotes(fields.Get("remotes"))
+	}
+	return draft, err
 }
 
 // WithModes returns a copy of team in which a project, or if it is empty the whole team, has exactly these modes.

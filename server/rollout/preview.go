@@ -16,6 +16,11 @@ import (
 // PreviewDays is how far back a preview looks.
 const PreviewDays = 30
 
+// Since returns the start of the last [PreviewDays], where rows and rollups can both be cut.
+func Since(now time.Time) time.Time {
+	return now.UTC().AddDate(0, 0, -PreviewDays).Truncate(store.Quarter)
+}
+
 // Preview is what a draft would have done to the stops and tool calls of the last [PreviewDays].
 type Preview struct {
 	// Stops counts them all, for scale.
@@ -31,9 +36,10 @@ type Preview struct {
 
 // RulePreview counts one rule's findings, in the projects where its mode changes.
 type RulePreview struct {
-	Rule string
-	// Fired is 0 for a rule that was off, which records nothing.
-	Fired, Blocked, WouldBlock int64
+	Rule       string `json:"rule"`
+	Fired      int64  `json:"fired" doc:"Stops and tool calls; 0 for a rule that was off, which records nothing"`
+	Blocked    int64  `json:"did_block"`
+	WouldBlock int64  `json:"would_block"`
 }
 
 // outcome is a number of events in one project that had the same findings.
@@ -41,7 +47,9 @@ type outcome struct {
 	Project string
 	Rules   []string
 	Modes   []event.Mode
-	Events  int64
+	// Released stops were let through whatever the modes, since the block budget had run out.
+	Released bool
+	Events   int64
 }
 
 // Try replays the recorded findings under a draft. Wherever it leaves a mode alone, what was recorded stands.
@@ -49,12 +57,12 @@ func Try(ctx context.Context, db *store.Store, current, draft policy.Team, now t
 	if err := check(draft); err != nil {
 		return Preview{}, err
 	}
-	since := now.AddDate(0, 0, -PreviewDays)
+	since := Since(now)
 	// The rollups cannot tell that two rules fired on the same stop.
 	rows, _ := db.Query(ctx, `
-		SELECT p.name, ARRAY(SELECT r.name FROM unnest(e.rule_ids) WITH ORDINALITY u (id, n) JOIN rules r USING (id) ORDER BY n), e.modes, e.events
-		FROM (SELECT project_id, rule_ids, modes, count(*) AS events FROM events
-			WHERE time >= $1 AND type IN ('stop', 'gate') AND rule_ids <> '{}' GROUP BY 1, 2, 3) e
+		SELECT p.name, ARRAY(SELECT r.name FROM unnest(e.rule_ids) WITH ORDINALITY u (id, n) JOIN rules r USING (id) ORDER BY n), e.modes, e.released, e.events
+		FROM (SELECT project_id, rule_ids, modes, action = 'released' AS released, count(*) AS events FROM events
+			WHERE time >= $1 AND type IN ('stop', 'gate') AND rule_ids <> '{}' GROUP BY 1, 2, 3, 4) e
 		JOIN projects p ON p.id = e.project_id`, since)
 	outcomes, err := pgx.CollectRows(rows, pgx.RowToStructByPos[outcome])
 	if err != nil {
@@ -65,7 +73,7 @@ func Try(ctx context.Context, db *store.Store, current, draft policy.Team, now t
 	err = db.QueryRow(ctx, `
 		SELECT (SELECT coalesce(sum(stops), 0) FROM stops_clock WHERE bucket >= $1), ARRAY(SELECT name FROM projects WHERE id > 1 AND id IN (
 			SELECT project_id FROM stops_team WHERE bucket >= $1 UNION SELECT project_id FROM tokens_team WHERE bucket >= $1) ORDER BY name)`,
-		since.Truncate(store.Quarter)).Scan(&preview.Stops, &reported)
+		since).Scan(&preview.Stops, &reported)
 	if err != nil {
 		return Preview{}, fmt.Errorf("read recent projects: %w", err)
 	}
@@ -87,7 +95,7 @@ func replay(outcomes []outcome, current, draft policy.Team) (preview Preview) {
 		var blocked, wouldBlock bool
 		for i, rule := range policy.Rules {
 			fired, did := o.did(rule.Name)
-			would := fired && changed[i] == event.Block || did && changed[i] == ""
+			would := fired && !o.Released && changed[i] == event.Block || did && changed[i] == ""
 			blocked, wouldBlock = blocked || did, wouldBlock || would
 			if fired && changed[i] != "" {
 				rules[i].Fired += o.Events
@@ -108,12 +116,12 @@ func replay(outcomes []outcome, current, draft policy.Team) (preview Preview) {
 	return preview
 }
 
-// did reports whether a rule fired, and whether it did so in block mode.
+// did reports whether a rule fired, and whether it blocked.
 func (o outcome) did(rule string) (fired, blocked bool) {
 	for i, name := range o.Rules {
 		fired, blocked = fired || name == rule, blocked || name == rule && o.Modes[i] == event.Block
 	}
-	return fired, blocked
+	return fired, blocked && !o.Released
 }
 
 func (o outcome) eventsIf(counts bool) int64 {
@@ -144,7 +152,7 @@ func Activity(ctx context.Context, db *store.Store, project string, now time.Tim
 	rows, _ := db.Query(ctx, `
 		SELECT r.name, sum(f.stops + f.gates) FROM findings_quarter f JOIN rules r ON r.id = f.rule_id
 		WHERE f.bucket >= $1 AND ($2 = '' OR f.project_id = (SELECT id FROM projects WHERE name = $2)) GROUP BY 1`,
-		now.AddDate(0, 0, -PreviewDays).Truncate(store.Quarter), project)
+		Since(now), project)
 	fired := map[string]int64{}
 	var rule string
 	var events int64

@@ -79,6 +79,26 @@ func TestPreview(t *testing.T) {
 	}
 }
 
+func TestAReleasedStopWasNotBlockedAndWouldNotBe(t *testing.T) {
+	a := apptest.Start(t)
+	blocked, released := stop(app, 1, claim+"=block"), stop(app, 1, claim+"=block", change+"=audit")
+	blocked.Action, released.Action = event.Blocked, event.Released
+	a.Token("dev@example.com", auth.Ship).Ship(blocked, released)
+	preview, err := rollout.Try(t.Context(), a.DB, policy.Team{}, policy.Team{Rules: modes{claim: event.Warn, change: event.Block}}, apptest.Now)
+	if got, want := fmt.Sprint(preview), "{2 0 1 [{unproven-claim 2 1 0} {unverified-change 1 0 0}] []}"; err != nil || got != want {
+		t.Errorf("got %s (%v), want %s", got, err, want)
+	}
+}
+
+func TestAnEditLeavesAloneWhatItDoesNotName(t *testing.T) {
+	current := policy.Team{Remotes: []string{app}, Rules: modes{claim: event.Warn, change: event.Block, "from-a-newer-server": event.Off}, AuditUntil: apptest.Now}
+	// The audit has ended since the form was opened, and must not start again.
+	got, err := rollout.Edit(current, url.Values{claim: {""}}, apptest.Now)
+	if want := (policy.Team{Remotes: []string{app}, Rules: modes{change: event.Block, "from-a-newer-server": event.Off}}); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v (%v), want %+v", got, err, want)
+	}
+}
+
 func TestRemotesAreReadAsPeoplePasteThem(t *testing.T) {
 	want := []string{"github.com/acme/*", "gitlab.example.com/tools/app", "scratch pad"}
 	for _, text := range []string{
@@ -144,14 +164,15 @@ func TestVersionsFromFirstRunToRollback(t *testing.T) {
 	}
 	wantFetched(t, machine, policy.Team{})
 	post("/setup", "remotes=/srv/app&audit=on").Want(422).Has("not one git remote", ">/srv/app</textarea>")
+	post("/setup", "audit=on&remotes="+strings.Repeat("a", 70_000)).Want(400)
 	post("/setup", "remotes=git@example.com:acme/*&audit=on").Want(303)
 	first := policy.Team{Version: 1, Remotes: []string{"example.com/acme/*"}, AuditUntil: apptest.Now.Add(rollout.Trial)}
 	post("/setup", "").Want(303)
 	wantFetched(t, machine, first)
 
-	const edit = "remotes=example.com/acme/*&unverified-change=block&note=<b>why"
+	const edit = "remotes=example.com/acme/*&audit=off&unverified-change=block&note=<b>why"
 	post("/policy", edit).Want(200).Has("Save as version 2")
-	post("/policy", "audit=on").Want(200).Has("report on every project")
+	post("/policy", "remotes=").Want(200).Has("report on every project")
 	post("/policy", edit+"&step=edit").Want(200).Has(`name="unverified-change" value="block" checked`)
 	post("/policy", edit+"&step=save&base=0").Want(422).Has("saved the policy meanwhile", `name="base" value="1"`)
 	post("/policy", "unproven-claim=run+this&step=save&base=1").Want(422).Has("must be off, audit, warn or block")

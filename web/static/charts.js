@@ -11,11 +11,18 @@
  * @property {number[]} times
  * @property {(number | null)[]} values
  * @property {(number | null)[]} previous
+ * @property {number[]} previousTimes
  * @property {string[]} links
  */
 
 const AXIS_FONT = "11px Inter, system-ui, sans-serif";
 const TICK_SPACING = 90;
+// Half a stop is no mark for an axis.
+const WHOLE_STEPS = Array.from({ length: 16 }, (_, power) => [1, 2, 5].map((step) => step * 10 ** power)).flat();
+/** @type {Intl.DateTimeFormatOptions} */
+const DAY = { month: "short", day: "numeric" };
+/** @type {Intl.DateTimeFormatOptions} */
+const HOUR = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
 
 /** @type {Map<HTMLElement, uPlot>} */
 const plots = new Map();
@@ -50,12 +57,22 @@ function numberFormat(unit, short) {
 }
 
 /**
+ * @param {Chart} chart
+ * @param {Intl.DateTimeFormatOptions} parts
+ * @returns {(time: number) => string}
+ */
+function timeFormat(chart, parts) {
+  const clock = new Intl.DateTimeFormat("en", { timeZone: chart.zone, ...parts });
+  return (time) => clock.format(time * 1000);
+}
+
+/**
  * Shows the values under the pointer, and makes a click lead to the rows behind them.
  * @param {uPlot} plot
  * @param {Chart} chart
- * @param {(time: number) => string} when
  */
-function addPointer(plot, chart, when) {
+function addPointer(plot, chart) {
+  const when = timeFormat(chart, chart.hourly ? { ...DAY, ...HOUR } : { weekday: "short", ...DAY });
   const format = numberFormat(chart.unit, false);
   const tip = Object.assign(document.createElement("div"), { className: "tip", hidden: true });
   plot.over.append(tip);
@@ -64,7 +81,8 @@ function addPointer(plot, chart, when) {
       tip.hidden = idx == null;
       if (idx == null) return;
       const value = Object.assign(document.createElement("strong"), { textContent: format(chart.values[idx]) });
-      tip.replaceChildren(when(chart.times[idx]), value, `was ${format(chart.previous[idx])}`);
+      const before = idx < chart.previousTimes.length ? `${format(chart.previous[idx])} on ${when(chart.previousTimes[idx])}` : "";
+      tip.replaceChildren(when(chart.times[idx]), value, before);
       tip.style.left = `${left > plot.over.clientWidth / 2 ? left - tip.offsetWidth - 12 : left + 12}px`;
     },
   ];
@@ -79,12 +97,7 @@ function drawChart(element) {
   const chart = JSON.parse(element.dataset.chart ?? "");
   const share = chart.unit === "percent";
   const step = chart.hourly ? 3600 : 86400;
-  const clock = new Intl.DateTimeFormat("en", {
-    timeZone: chart.zone,
-    ...(chart.hourly ? { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } : { month: "short", day: "numeric" }),
-  });
-  /** @param {number} time */
-  const when = (time) => clock.format(time * 1000);
+  const when = timeFormat(chart, chart.hourly ? HOUR : DAY);
   const colours = ["outline-color", "column-rule-color", "color", "border-top-color"];
   const [accent, pale, quiet, line] = colours.map((property) => themeColour(element, property));
   /** @type {(colour: () => string, breadth: number) => uPlot.Series} */
@@ -102,7 +115,7 @@ function drawChart(element) {
       cursor: { y: false, drag: { x: false }, points: { show: false } },
       scales: {
         x: { range: [chart.times[0] - step / 2, chart.times[chart.times.length - 1] + step / 2] },
-        y: { range: (_, __, most) => [0, Math.min(share ? 100 : Infinity, most ? most * 1.05 : 1)] },
+        y: { range: (_, __, most) => [0, share && most > 75 ? 100 : most * 1.05 || 1] },
       },
       axes: [
         {
@@ -117,6 +130,7 @@ function drawChart(element) {
           size: 44,
           space: 36,
           grid: { stroke: line, width: 1 },
+          ...(chart.unit === "count" || chart.unit === "tokens" ? { incrs: WHOLE_STEPS } : {}),
           values: (_, values) => values.map(numberFormat(chart.unit, true)),
         },
       ],
@@ -125,7 +139,7 @@ function drawChart(element) {
     [chart.times, chart.previous, chart.values],
     element,
   );
-  addPointer(plot, chart, when);
+  addPointer(plot, chart);
   plots.set(element, plot);
   resizer.observe(element);
 }

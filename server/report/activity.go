@@ -1,0 +1,128 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"stopgate/agent/event"
+	"stopgate/server/store"
+)
+
+// MachineEvent is one of the events that an [Activity] counts.
+type MachineEvent struct {
+	ID          string     `json:"id"`
+	Time        time.Time  `json:"time"`
+	Type        event.Type `json:"type"`
+	Machine     int64      `json:"machine" doc:"0 once its owner is erased"`
+	MachineName string     `json:"machine_name"`
+	Person      string     `json:"person"`
+	Project     string     `json:"project"`
+	Model       string     `json:"model"`
+	Session     int64      `json:"session" doc:"0 for none"`
+	Judgement
+	Until *time.Time `json:"until" doc:"When a pause was set to end"`
+}
+
+// ActivitySubsets has the events behind each count of an [Activity]. The first is the default.
+var ActivitySubsets = []Subset{
+	{Name: "calls", Title: "Hook calls", condition: isJudged + " AND t.micros > 0", counted: "hook_calls"},
+	{Name: "slow", Title: "Slow hook calls", condition: fmt.Sprint(isJudged, " AND t.micros > ", store.SlowHook.Microseconds()), counted: "slow_hooks"},
+	{Name: "stops", Title: "Stops", condition: isStop, counted: "stops"},
+	{Name: "unchecked", Title: "Unchecked stops", condition: isStop + " AND t.verdict = 'unchecked'", counted: "unchecked"},
+	{Name: "pauses", Title: "Pauses", condition: "t.type = 'pause' AND t.code <> 'resumed'", counted: "pauses"},
+	{Name: "tampering", Title: "Tampering", condition: "t.type = 'tamper'", counted: "tampers"},
+	{Name: "faults", Title: "Faults outside stops", condition: "t.type = 'fault'", counted: "faults"},
+}
+
+func activityParameters() []Parameter {
+	show := Parameter{Name: "show", Description: "The rows behind one count; the first value is the default"}
+	for _, s := range ActivitySubsets {
+		show.Values = append(show.Values, s.Name)
+	}
+	return []Parameter{show, {Name: "machine", Description: "The id of a row of machines"}}
+}
+
+// ActivitySubset returns what the view's "show" asks for in the list of machines' events.
+func (v *View) ActivitySubset() (Subset, error) {
+	name := v.query.Get("show")
+	for _, s := range ActivitySubsets {
+		if name == s.Name || name == "" {
+			return s, nil
+		}
+	}
+	return Subset{}, &FilterError{"show", fmt.Errorf("must be one of %s", strings.Join(activityParameters()[0].Values, ", "))}
+}
+
+// MachineEvents returns the events behind a count of [View.Machines], newest first.
+// Like the count, they are those of whole machines, on the days in UTC that the range touches.
+func (v *View) MachineEvents(ctx context.Context) (Page[MachineEvent], error) {
+	subset, err := v.ActivitySubset()
+	if err != nil {
+		return Page[MachineEvent]{}, err
+	}
+	after, err := v.cursor(isEventID)
+	if err != nil {
+		return Page[MachineEvent]{}, err
+	}
+	machines, err := v.own().machineIDs(ctx)
+	if err != nil {
+		return Page[MachineEvent]{}, err
+	}
+	days := v.period()
+	if days.from = days.from.Truncate(24 * time.Hour); !after.time.IsZero() && after.time.Before(days.to) {
+		days.to = after.time.Add(time.Microsecond)
+	}
+	// As in [query.guided], the counts name the days and the machines that have anything to find.
+	q := v.newQuery()
+	sql := fmt.Sprintf(`
+		SELECT %s, t.time, t.type, t.machine_id, coalesce((SELECT name FROM machines WHERE id = t.machine_id), ''), %s, t.session_id, %s,
+			CASE WHEN t.type = 'pause' THEN raw END
+		FROM (SELECT t.* FROM (
+			SELECT bucket, array_agg(machine_id) AS machines FROM machine_counts WHERE %s AND machine_id = ANY(%s) AND %s > 0
+			AND bucket > (SELECT min(time) FROM events) - interval '24 hours' GROUP BY 1 ORDER BY 1 DESC
+		) day, LATERAL (
+			SELECT t.* FROM unnest(day.machines) machine, LATERAL (
+				SELECT * FROM events t WHERE t.person_id = coalesce((SELECT person_id FROM machines WHERE id = machine), 0) AND t.machine_id = machine
+				AND t.time >= day.bucket AND t.time < day.bucket + interval '24 hours' AND %s AND %s OFFSET 0
+			) t ORDER BY t.time DESC, t.id DESC LIMIT %[9]d
+		) t LIMIT %[9]d) t ORDER BY t.time DESC, t.id DESC`,
+		eventID, originNames, judgementColumns, q.within("bucket", days), q.arg(machines), subset.counted,
+		subset.condition, q.before(after, "t.time", "t.id"), v.listLimit()+1)
+	rows, _ := v.db.Query(ctx, sql, q.args...)
+	events, err := collect(rows, "machines' events", func(e *MachineEvent) []any {
+		return slices.Concat([]any{&e.ID, &e.Time, &e.Type, &e.Machine, &e.MachineName, &e.Person, &e.Project, &e.Model, &e.Session},
+			e.fields(), []any{pauseEnd{&e.Until}})
+	})
+	return pageOf(events, v.listLimit(), func(e MachineEvent) string { return cursor{e.Time, e.ID}.String() }), err
+}
+
+// machineIDs returns the view's machines, or of those the one that its "machine" names.
+func (v *View) machineIDs(ctx context.Context) (ids []int64, err error) {
+	only := v.query.Get("machine")
+	if only != "" && !isNumber(only) {
+		return nil, &FilterError{"machine", errors.New("must be the id of a row of machines")}
+	}
+	machines, err := v.machines(ctx)
+	for _, m := range machines {
+		if only == "" || only == strconv.FormatInt(m.ID, 10) {
+			ids = append(ids, m.ID)
+		}
+	}
+	return ids, err
+}
+
+// pauseEnd scans a pause's JSON for its end.
+type pauseEnd struct{ into **time.Time }
+
+func (p pauseEnd) Scan(raw any) error {
+	text, _ := raw.(string)
+	if until := decode(text).Until; !until.IsZero() {
+		*p.into = &until
+	}
+	return nil
+}
