@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stopgate/agent/event"
 	"stopgate/agent/policy"
 )
 
@@ -19,7 +18,7 @@ func addCompletions(cmd *cobra.Command) {
 		"home":    cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		"ca-file": cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 		"profile": words(string(policy.Default), string(policy.Strict)),
-		"rule":    completeRuleMode,
+		"rule":    completeRule,
 		"type":    words(loggedTypes()...),
 		"by":      words("day", "project", "model", "session"),
 		"since":   days,
@@ -40,17 +39,14 @@ func addCompletions(cmd *cobra.Command) {
 	}
 }
 
-// completeRuleMode completes the last RULE=MODE of a list: first the rule, and then its mode.
-func completeRuleMode(_ *cobra.Command, _ []string, typed string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
-	earlier := typed[:strings.LastIndex(typed, ",")+1]
-	if rule, _, named := strings.Cut(typed[len(earlier):], "="); named {
-		for _, mode := range event.Modes {
-			words = append(words, earlier+rule+"="+string(mode))
-		}
-		return words, cobra.ShellCompDirectiveNoFileComp
+// completeRule completes the first half of RULE=MODE. It offers nothing after the "=", because
+// cobra's scripts for zsh and fish take "-claim=" for a flag and would put it before each word.
+func completeRule(_ *cobra.Command, _ []string, typed string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
+	if strings.Contains(typed, "=") {
+		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	for _, rule := range policy.Rules {
-		words = append(words, cobra.CompletionWithDesc(earlier+rule.Name+"=", rule.Fires))
+		words = append(words, cobra.CompletionWithDesc(rule.Name+"=", rule.Fires))
 	}
 	return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 }

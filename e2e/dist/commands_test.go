@@ -75,20 +75,19 @@ func TestEveryCommandHasHelpWithExamplesThatItTakes(t *testing.T) {
 	}
 }
 
-func TestTheShellIsOfferedRulesModesAndOtherValues(t *testing.T) {
+func TestTheShellIsOfferedRulesAndOtherValues(t *testing.T) {
 	m := newMachine(t)
 	var rules []string
 	for _, rule := range policy.Rules {
 		rules = append(rules, rule.Name+"=")
 	}
 	for typed, want := range map[string]string{
-		"stopgate replay --rule ":                          strings.Join(rules, " "),
-		"stopgate replay --rule plan-drift=":               "plan-drift=off plan-drift=audit plan-drift=warn plan-drift=block",
-		"stopgate replay --rule plan-drift=off,interview=": "plan-drift=off,interview=off plan-drift=off,interview=audit plan-drift=off,interview=warn plan-drift=off,interview=block",
-		"stopgate install --profile ":                      "default strict",
-		"stopgate pause ":                                  "15m 1h 24h off",
-		"stopgate-server token create --scope ":            "ship read",
-		"stopgate-server serve --log-format ":              "text json",
+		"stopgate replay --rule ":               strings.Join(rules, " "),
+		"stopgate replay --rule plan-drift=":    "",
+		"stopgate install --profile ":           "default strict",
+		"stopgate pause ":                       "15m 1h 24h off",
+		"stopgate-server token create --scope ": "ship read",
+		"stopgate-server serve --log-format ":   "text json",
 	} {
 		words := strings.Split(typed, " ")
 		if got := strings.Join(m.complete(harness.Program(t, words[0]), words[1:]...), " "); got != want {
