@@ -97,10 +97,15 @@ groups:
 
   - name: stopgate-delivery
     rules:
+      # A day that starts silent may be a public holiday, so it takes a cut in the middle of work, or a second
+      # silent working day: the one before is 1 day back, or 3 over a weekend.
       - alert: StopgateReportingSilent
         expr: |
-          within:stopgate_regular_machines:max{within="1h"} offset 1w >= 3
-          and within:stopgate_regular_machines:max{within="1h"} == 0
+          within:stopgate_regular_machines:missed >= 3 and (
+            max_over_time(within:stopgate_regular_machines:max[8h]) >= 3
+            or within:stopgate_regular_machines:missed offset 1d
+            or within:stopgate_regular_machines:missed offset 3d
+          )
         for: 1h
         labels:
           severity: warning

@@ -93,6 +93,20 @@ func TestEveryMetricIsDocumented(t *testing.T) {
 	}
 }
 
+// A series with a project or a model can be born above zero, which increase() and rate() miss.
+func TestNoQueryTakesThePlainIncreaseOfASeriesThatCanBeBornAboveZero(t *testing.T) {
+	queries := read(t, source("deploy/grafana/stopgate.json")) + read(t, source("deploy/prometheus/alerts.yml")) + read(t, source("deploy/prometheus/recording.yml"))
+	scrape, plain := read(t, source("server/metrics/testdata/scrape.prom")), regexp.MustCompile(`(?:increase|rate)\((stopgate_\w+)`).FindAllStringSubmatch(queries, -1)
+	if len(plain) == 0 {
+		t.Fatal("no query has increase() or rate(), so this checks nothing")
+	}
+	for _, match := range plain {
+		if regexp.MustCompile(match[1] + `{.*\b(project|model)=`).MatchString(scrape) {
+			t.Errorf("%s): use a recorded :increase1h series", match[0])
+		}
+	}
+}
+
 // prometheusAPI is a running Prometheus that scrapes a server at work.
 type prometheusAPI struct {
 	t   *testing.T
@@ -148,7 +162,7 @@ func (p prometheusAPI) checkDashboard() {
 
 // checkRuleTests holds the series that promtool's tests make up to those that the server exports.
 func (p prometheusAPI) checkRuleTests() {
-	madeUp := regexp.MustCompile(`(project|instance|rule)="[^"]*"`)
+	madeUp := regexp.MustCompile(`(project|model|instance|rule)="[^"]*"`)
 	_, tests := readRuleTests(p.t)
 	for _, test := range tests {
 		for _, input := range test.Input {

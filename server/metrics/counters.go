@@ -2,14 +2,11 @@ package metrics
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"stopgate/agent/event"
 	"stopgate/agent/policy"
-	"stopgate/agent/price"
 	"stopgate/server/store"
 )
 
@@ -56,7 +53,7 @@ func counters(refusals []string) []counter {
 		rule    = dimension{"rule", label, fixed(rules, store.Other)}
 		mode    = dimension{"mode", sublabel, fixed([]event.Mode{event.Audit, event.Warn, event.Block}, store.Other)}
 		result  = dimension{"result", label, fixed(event.Results, store.Other)}
-		model   = dimension{"model", label, fixed(slices.Collect(maps.Keys(price.Builtin().Models)), store.Other, unnamed)}
+		model   = dimension{"model", label, func(t totals) []string { return t.models }}
 	)
 	by := func(dimensions ...dimension) []dimension { return dimensions }
 	return []counter{

@@ -125,6 +125,15 @@ func TestAScrapeIsTheGoldenOneAndPassesPromtool(t *testing.T) {
 	}
 }
 
+func TestAModelStartsAtZeroOnceItIsNamedOrPriced(t *testing.T) {
+	m := newTeam(t)
+	start := apptest.Event(event.TypeSession)
+	start.Model = "in-house"
+	m.dev.Ship(start)
+	storetest.Exec(t, m.DB, `INSERT INTO price_overrides VALUES ('next-year', '{}')`)
+	m.want(map[string]float64{`model_tokens_total{class="input",model="in-house"}`: 0, `model_cost_dollars_total{model="next-year"}`: 0})
+}
+
 func TestEverySeriesIsThereAtZeroOnceItsProjectHasASession(t *testing.T) {
 	m := newTeam(t)
 	m.dev.Ship(apptest.Event(event.TypeSession))

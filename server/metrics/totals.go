@@ -3,9 +3,12 @@ package metrics
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"stopgate/agent/price"
 	"stopgate/server/store"
 )
 
@@ -30,6 +33,8 @@ type total struct {
 type totals struct {
 	// projects lists those with a label of their own, whether or not they have a total yet.
 	projects []string
+	// models lists those that have a price or that any event has named, some of them twice.
+	models   []string
 	byMetric map[string][]total
 }
 
@@ -47,6 +52,11 @@ func readTotals(ctx context.Context, tx pgx.Tx) (totals, error) {
 	if err != nil {
 		return totals{}, err
 	}
+	err = tx.QueryRow(ctx, `SELECT ARRAY(SELECT name FROM models WHERE name <> '' UNION SELECT model FROM price_overrides)`).Scan(&stored.models)
+	if err != nil {
+		return totals{}, err
+	}
+	stored.models = slices.AppendSeq(append(stored.models, unnamed), maps.Keys(price.Builtin().Models))
 	rows, _ = tx.Query(ctx, `
 		WITH classes AS (
 			SELECT project_id, model_id, class, count FROM metric_tokens,

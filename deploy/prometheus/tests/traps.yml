@@ -32,6 +32,22 @@ tests:
       - {expr: 'project:stopgate_timely_stops:increase1h + 0', eval_time: 2h, exp_samples: [{labels: '{job="stopgate",project="p"}', value: 5}]}
       - {expr: 'project:stopgate_timely_stops:increase1h + 0', eval_time: 3h, exp_samples: [{labels: '{job="stopgate",project="p"}', value: 0}]}
 
+  - name: so have a model, and a project's tokens and results, on two replicas
+    interval: 5m
+    input_series:
+      - {series: 'stopgate_database_up{job="stopgate"}', values: 1x40}
+      - {series: 'stopgate_model_tokens_total{job="stopgate",instance="a",model="m",class="input"}', values: _x20 700x20}
+      - {series: 'stopgate_model_tokens_total{job="stopgate",instance="b",model="m",class="input"}', values: _x20 700x20}
+      - {series: 'stopgate_model_cost_dollars_total{job="stopgate",model="m"}', values: _x20 2x20}
+      - {series: 'stopgate_tokens_total{job="stopgate",project="p",class="input"}', values: _x20 700x20}
+      - {series: 'stopgate_block_results_total{job="stopgate",project="p",result="caught"}', values: _x20 1x20}
+    promql_expr_test:
+      - {expr: 'sum(model_class:stopgate_model_tokens:increase1h)', eval_time: 2h, exp_samples: [{value: 700}]}
+      - {expr: 'sum(model:stopgate_model_cost_dollars:increase1h)', eval_time: 2h, exp_samples: [{value: 2}]}
+      - {expr: 'sum(project_class:stopgate_tokens:increase1h)', eval_time: 2h, exp_samples: [{value: 700}]}
+      - {expr: 'sum(project_result:stopgate_block_results:increase1h)', eval_time: 2h, exp_samples: [{value: 1}]}
+      - {expr: 'sum(model_class:stopgate_model_tokens:increase1h)', eval_time: 3h, exp_samples: [{value: 0}]}
+
   - name: a total that Prometheus first sees, or sees again after an outage, has not grown
     interval: 5m
     input_series:
