@@ -88,3 +88,34 @@ func TestEveryCountOfMachinesLeadsToItsRows(t *testing.T) {
 	member.Get("/api/v1/machine-events?show=pauses").Has("b@example.com").Lacks("a@example.com")
 	member.Get("/api/v1/machine-events?machine=1").Has(`{"rows":[]}`)
 }
+
+func TestMachineTotalsSingleNobodyOutAndOutliveErasure(t *testing.T) {
+	a := apptest.Start(t)
+	trouble(a, "a@example.com", "desk", "app", 0, 1, 2)
+	trouble(a, "b@example.com", "laptop", "site", 0)
+	admin, member := a.Browser("lead@example.com", auth.Admin), a.Browser("dev@example.com", auth.Member)
+	shown(admin.Get("/machines?project=site")).Has("Pauses 1 ")
+	shown(member.Get("/machines?project=site")).Has("Pauses 4 ", "do not narrow")
+	member.Get("/api/v1/fleet?project=site").Has(`"pauses":4`)
+
+	if err := a.Auth.Erase(t.Context(), a.User("a@example.com", auth.Member)); err != nil {
+		t.Fatal(err)
+	}
+	shown(admin.Get("/machines")).Has("Unchecked stops 4 ", "Pauses 4 ")
+	admin.Get("/api/v1/fleet?person=b@example.com").Has(`"pauses":1`)
+	if rows := strings.Count(follow(t, admin, "/machines", "Tampering").Body, "hooks removed Erased (none)"); rows != 3 {
+		t.Errorf("%d rows of the erased person's tampering, want 3", rows)
+	}
+	member.Get("/api/v1/machine-events?machine=0").Has(`{"rows":[]}`)
+}
+
+func TestEndingAPauseIsNoPause(t *testing.T) {
+	a := apptest.Start(t)
+	pause, end := apptest.Event(event.TypePause), apptest.Event(event.TypePause)
+	pause.Until, end.Until = apptest.Now.Add(3*time.Hour), apptest.Now
+	a.Token("dev@example.com", auth.Ship).Ship(pause, end)
+	admin := a.Browser("lead@example.com", auth.Admin)
+	if page := follow(t, admin, "/machines", "Pauses").Has("12:00 3 h"); strings.Count(page.Body, "12:00") != 1 {
+		t.Errorf("want one pause in\n%s", page.Body)
+	}
+}

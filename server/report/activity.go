@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"stopgate/agent/event"
 	"stopgate/server/store"
 )
@@ -34,7 +36,7 @@ var ActivitySubsets = []Subset{
 	{Name: "slow", Title: "Slow hook calls", condition: fmt.Sprint(isJudged, " AND t.micros > ", store.SlowHook.Microseconds()), counted: "slow_hooks"},
 	{Name: "stops", Title: "Stops", condition: isStop, counted: "stops"},
 	{Name: "unchecked", Title: "Unchecked stops", condition: isStop + " AND t.verdict = 'unchecked'", counted: "unchecked"},
-	{Name: "pauses", Title: "Pauses", condition: "t.type = 'pause' AND t.code <> 'resumed'", counted: "pauses"},
+	{Name: "pauses", Title: "Pauses", condition: "t.type = 'pause' AND t.code <> '" + string(store.Resumed) + "'", counted: "pauses"},
 	{Name: "tampering", Title: "Tampering", condition: "t.type = 'tamper'", counted: "tampers"},
 	{Name: "faults", Title: "Faults outside stops", condition: "t.type = 'fault'", counted: "faults"},
 }
@@ -58,6 +60,35 @@ func (v *View) ActivitySubset() (Subset, error) {
 	return Subset{}, &FilterError{"show", fmt.Errorf("must be one of %s", strings.Join(activityParameters()[0].Values, ", "))}
 }
 
+// machineDays returns the days in UTC that the range touches, which is how machines' counts are kept.
+func (v *View) machineDays() span {
+	days := v.period()
+	return span{days.from.Truncate(24 * time.Hour), days.to}
+}
+
+// byWork reports whether to keep only the machines of the people who had requests or findings with a project, model or rule.
+// Their counts are of all that they did, so a member could single a colleague out that way.
+func (v *View) byWork() bool { return v.viewer.SeesEveryone && v.Project+v.Model+v.Rule != "" }
+
+// keepsErased reports whether the filter keeps machine 0, which has the counts of everyone who was erased.
+func (v *View) keepsErased() bool { return !v.byWork() && (v.Person == "" || v.Person == None) }
+
+func (v *View) erasedActivity(ctx context.Context) (a Activity, err error) {
+	if !v.keepsErased() {
+		return a, nil
+	}
+	q := v.newQuery()
+	sql := `SELECT ` + sums(activityColumns) + ` FROM machine_counts WHERE machine_id = 0 AND ` + q.within("bucket", v.machineDays()) + ` GROUP BY machine_id`
+	var fields []any
+	for _, field := range a.fields() {
+		fields = append(fields, field)
+	}
+	if err := v.db.QueryRow(ctx, sql, q.args...).Scan(fields...); err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return a, fmt.Errorf("sum the machines of erased people: %w", err)
+	}
+	return a, nil
+}
+
 // MachineEvents returns the events behind a count of [View.Machines], newest first.
 // Like the count, they are those of whole machines, on the days in UTC that the range touches.
 func (v *View) MachineEvents(ctx context.Context) (Page[MachineEvent], error) {
@@ -73,8 +104,8 @@ func (v *View) MachineEvents(ctx context.Context) (Page[MachineEvent], error) {
 	if err != nil {
 		return Page[MachineEvent]{}, err
 	}
-	days := v.period()
-	if days.from = days.from.Truncate(24 * time.Hour); !after.time.IsZero() && after.time.Before(days.to) {
+	days := v.machineDays()
+	if !after.time.IsZero() && after.time.Before(days.to) {
 		days.to = after.time.Add(time.Microsecond)
 	}
 	// As in [query.guided], the counts name the days and the machines that have anything to find.
@@ -96,7 +127,7 @@ func (v *View) MachineEvents(ctx context.Context) (Page[MachineEvent], error) {
 	rows, _ := v.db.Query(ctx, sql, q.args...)
 	events, err := collect(rows, "machines' events", func(e *MachineEvent) []any {
 		return slices.Concat([]any{&e.ID, &e.Time, &e.Type, &e.Machine, &e.MachineName, &e.Person, &e.Project, &e.Model, &e.Session},
-			e.fields(), []any{pauseEnd{&e.Until}})
+			e.fields(), []any{pauseEnd{e}})
 	})
 	return pageOf(events, v.listLimit(), func(e MachineEvent) string { return cursor{e.Time, e.ID}.String() }), err
 }
@@ -108,6 +139,9 @@ func (v *View) machineIDs(ctx context.Context) (ids []int64, err error) {
 		return nil, &FilterError{"machine", errors.New("must be the id of a row of machines")}
 	}
 	machines, err := v.machines(ctx)
+	if v.keepsErased() {
+		machines = append(machines, Machine{})
+	}
 	for _, m := range machines {
 		if only == "" || only == strconv.FormatInt(m.ID, 10) {
 			ids = append(ids, m.ID)
@@ -116,13 +150,13 @@ func (v *View) machineIDs(ctx context.Context) (ids []int64, err error) {
 	return ids, err
 }
 
-// pauseEnd scans a pause's JSON for its end.
-type pauseEnd struct{ into **time.Time }
+// pauseEnd scans a pause's JSON for its length, which holds on a wrong clock too. It comes after the pause's time.
+type pauseEnd struct{ of *MachineEvent }
 
 func (p pauseEnd) Scan(raw any) error {
 	text, _ := raw.(string)
-	if until := decode(text).Until; !until.IsZero() {
-		*p.into = &until
+	if sent := decode(text); !sent.Until.IsZero() {
+		p.of.Until = new(p.of.Time.Add(sent.Until.Sub(sent.Time)))
 	}
 	return nil
 }

@@ -96,7 +96,10 @@ func (v *View) Machines(ctx context.Context) (Page[Machine], error) {
 // Fleet returns the totals of the view's machines.
 func (v *View) Fleet(ctx context.Context) (Fleet, error) {
 	machines, err := v.machines(ctx)
-	return fleetOf(machines), err
+	if err != nil {
+		return Fleet{}, err
+	}
+	return v.fleetOf(ctx, machines)
 }
 
 // MachinesAndFleet is [View.Machines] and [View.Fleet] from one read.
@@ -105,7 +108,10 @@ func (v *View) MachinesAndFleet(ctx context.Context) (Page[Machine], Fleet, erro
 	if err != nil {
 		return Page[Machine]{}, Fleet{}, err
 	}
-	fleet := fleetOf(machines)
+	fleet, err := v.fleetOf(ctx, machines)
+	if err != nil {
+		return Page[Machine]{}, Fleet{}, err
+	}
 	machines = slices.DeleteFunc(machines, func(m Machine) bool { return v.OwnOnly() && m.Person != v.viewer.Email })
 	slices.SortFunc(machines, func(a, b Machine) int {
 		return cmp.Or(slices.Index(States, a.State)-slices.Index(States, b.State), cmp.Compare(a.Person, b.Person), cmp.Compare(a.ID, b.ID))
@@ -114,7 +120,8 @@ func (v *View) MachinesAndFleet(ctx context.Context) (Page[Machine], Fleet, erro
 	return page, fleet, err
 }
 
-func fleetOf(machines []Machine) (f Fleet) {
+func (v *View) fleetOf(ctx context.Context, machines []Machine) (f Fleet, err error) {
+	f.Activity, err = v.erasedActivity(ctx)
 	sums := f.fields()
 	for _, m := range machines {
 		for i, n := range m.fields() {
@@ -130,18 +137,17 @@ func fleetOf(machines []Machine) (f Fleet) {
 			f.Reporting++
 		}
 	}
-	return f
+	return f, err
 }
 
 // machines returns those that had joined by the end of the range, but for ephemeral ones that were gone before it.
-// A project, model or rule keeps the machines of the people who had requests or findings with it.
 func (v *View) machines(ctx context.Context) ([]Machine, error) {
 	q, period := v.newQuery(), v.period()
 	condition := "(c.machine_id IS NOT NULL OR m.first_seen < " + q.arg(period.to) + " AND (NOT m.ephemeral OR m.last_seen >= " + q.arg(period.from) + "))"
 	if v.Person != "" {
 		condition += " AND m.person_id = " + q.arg(v.ids["person_id"])
 	}
-	if v.Project != "" || v.Model != "" || v.Rule != "" {
+	if v.byWork() {
 		family := "tokens" // A silent machine has these and no stops.
 		if v.Rule != "" {
 			family = "findings"
@@ -153,7 +159,6 @@ func (v *View) machines(ctx context.Context) ([]Machine, error) {
 			condition += " AND m.person_id IN (SELECT person_id FROM " + rows + ")"
 		}
 	}
-	period.from = period.from.Truncate(24 * time.Hour)
 	sql := `
 		SELECT m.id, m.name, coalesce(u.email, ''), m.os, m.arch, m.agent, m.client, m.policy, m.ephemeral, m.last_seen, m.last_stop,
 			m.paused_until, m.backlog, m.dropped, m.quarantined, k.id IS NULL OR k.revoked_at IS NOT NULL,
@@ -161,7 +166,7 @@ func (v *View) machines(ctx context.Context) ([]Machine, error) {
 		FROM machines m LEFT JOIN users u ON u.id = m.person_id LEFT JOIN tokens k ON k.id = m.token_id LEFT JOIN (
 			SELECT machine_id, ARRAY[` + sums(activityColumns) + `] AS sums,
 				sum(sessions) FILTER (WHERE m.last_stop IS NULL OR bucket > m.last_stop) AS since_stop
-			FROM machine_counts JOIN machines m ON m.id = machine_id WHERE ` + q.within("bucket", period) + ` GROUP BY 1
+			FROM machine_counts JOIN machines m ON m.id = machine_id WHERE ` + q.within("bucket", v.machineDays()) + ` GROUP BY 1
 		) c ON c.machine_id = m.id WHERE ` + condition
 	rows, _ := v.db.Query(ctx, sql, q.args...)
 	machines, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (m Machine, err error) {
