@@ -22,7 +22,16 @@ type sightings struct {
 	summaries   int  // of tests
 	spoke       bool // it printed something that shows it ran
 	tested      bool // some test passed
+	warned      bool // it listed findings that are no errors
 	endsWell    bool // its last summary is not one of failure
+}
+
+// onlyWarned reports whether the one sign of failure is a count of findings, none of which was an error.
+func (s *sightings) onlyWarned() bool { return s.warned && s.failedKinds == Lint }
+
+// ranNothing reports whether no test ran, and nothing failed but the runner for that reason.
+func (s *sightings) ranNothing() bool {
+	return s.empty != "" && !s.tested && (!s.failed() || s.failure.kinds == 0 && s.failure.sense == fails)
 }
 
 func (s *sightings) failed() bool {
@@ -43,6 +52,8 @@ func (s *sightings) add(sig signal, line string, onlyTests bool) {
 	case progress:
 		s.tested = s.tested || sig.kinds == Test
 		s.counted += sig.passed
+	case warns:
+		s.warned = true
 	case passes:
 		s.pass(sig, line, onlyTests)
 	case noTests:

@@ -75,14 +75,22 @@ func jobState(line string) (name string, state sense) {
 	if match("Run *completed with '*'", line) {
 		return line, stateOf(strings.Trim(line[strings.LastIndexByte(line, ' ')+1:], "'"))
 	}
-	if fields := strings.Split(line, "\t"); len(fields) > 3 && stateOf(fields[1]) != nothing {
-		if fields[0] == "completed" {
+	if fields := strings.Split(line, "\t"); len(fields) > 3 {
+		switch {
+		case fields[0] == "completed":
 			return fields[3], stateOf(fields[1])
+		case stateOf(fields[0]) == waits:
+			return fields[3], waits
+		case stateOf(fields[1]) != nothing:
+			return fields[0], stateOf(fields[1])
 		}
-		return fields[0], stateOf(fields[1])
 	}
 	// Anything else is JSON or a projection of it: the worst state named counts.
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r > 'z' || r != '_' && !isLetter(byte(r)) }) {
+	parts := func(r rune) bool { return r > 'z' || r != '_' && !isLetter(byte(r)) }
+	if strings.Contains(line, `":`) {
+		parts = func(r rune) bool { return r == '"' } // a state is a whole value, not a word of a title
+	}
+	for word := range strings.FieldsFuncSeq(line, parts) {
 		if found := stateOf(strings.ToLower(word)); found == fails || found == waits && state != fails || state == nothing {
 			state = found
 		}

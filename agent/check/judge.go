@@ -48,13 +48,13 @@ func Sniff(output string) Verdict {
 func (s *sightings) verdict() Verdict {
 	v := Verdict{Kinds: s.kinds, Passed: s.passed}
 	switch {
+	case s.ranNothing():
+		v.Outcome, v.Line = Empty, s.empty
 	case s.failure.sense == fails || s.failure.sense == faults || s.failure.sense == crashes && s.success != "":
 		v.Outcome, v.Line, v.FailedKinds = Failed, s.failureLine, s.failedKinds
 		if v.Kinds |= s.failedKinds; v.FailedKinds == 0 {
 			v.FailedKinds = v.Kinds
 		}
-	case s.empty != "" && !s.tested:
-		v.Outcome, v.Line = Empty, s.empty
 	case s.success != "" && (s.success != "OK" || s.tested):
 		v.Outcome, v.Line = Passed, s.success
 	}

@@ -16,6 +16,8 @@ func (t *trial) checked(r *run, succeeded bool) Verdict {
 		v.Outcome, v.Line = NotRun, seen.missing
 	case r.empty():
 		v.Outcome, v.Line = Empty, seen.empty
+	case seen.onlyWarned():
+		v.Outcome, v.Line = Passed, seen.failureLine
 	case r.fails(succeeded), t.serverFailed(r), r.blamed && !r.stopped():
 		v.Outcome, v.Line, v.FailedKinds, v.Undiagnosed = Failed, seen.failureLine, r.failedKinds(v.Kinds), !seen.failed() && r.flow.Whole()
 		if v.Kinds |= v.FailedKinds; v.Line == "" {
@@ -26,6 +28,9 @@ func (t *trial) checked(r *run, succeeded bool) Verdict {
 		v.Outcome = Passed
 		if v.Kinds&Test != 0 && (step.family.compiles() || seen.family.compiles()) {
 			v.Kinds |= Build | Types
+		}
+		if step.family == jvm && step.Kinds&(Build|Test) == Build|Test && anyOf(step.command().Args(), "build verify install") {
+			v.Kinds |= Lint // the project's linters are bound to these goals
 		}
 	case step.Kinds&Test != 0 && len(r.flow.Keep) > 0 && seen.failure.sense == nothing && !r.doubted && !r.crowded && t.hasOutput(r) && !t.troubled(r):
 		// A test searched for what it logs shows that the code ran, and no more.
@@ -59,7 +64,7 @@ func (t *trial) serverFailed(r *run) bool {
 // empty reports whether a test run is known to have run no test.
 func (r *run) empty() bool {
 	seen := &r.seen
-	if seen.empty == "" || seen.tested || r.step.Kinds&Test == 0 || seen.failed() && (seen.failure.kinds != 0 || seen.failure.sense != fails) {
+	if !seen.ranNothing() || r.step.Kinds&Test == 0 {
 		return false
 	}
 	// Go and Cargo report on each package, and a filter may have dropped the rest.
@@ -72,12 +77,12 @@ func (r *run) empty() bool {
 // fails weighs the signs of failure against an exit status of 0, if that is known.
 func (r *run) fails(succeeded bool) bool {
 	// Without the end of a suite's output, an error may be one that a test provoked.
-	unfinished := r.step.Kinds&Test != 0 && r.step.Kinds&Run == 0 && (r.flow.Head || len(r.flow.Keep) > 0)
+	unfinished := r.step.Kinds&Test != 0 && r.step.Kinds&Run == 0 && (r.flow.Head || len(r.flow.Keep) > 0) || r.hushed()
 	switch seen := &r.seen; seen.failure.sense {
 	case fails:
 		// A script may swallow its tool's status, but a suite that ends well and
 		// exits with 0 only printed the failure, or passed on a retry.
-		return !succeeded || !seen.endsWell && (r.step.Kinds != Run || seen.failedKinds&Test != 0)
+		return !succeeded || !seen.endsWell && (r.step.Kinds != Run || seen.failedKinds&Test != 0 && ofTests(seen.failureLine))
 	case faults:
 		return !succeeded || seen.success == "" && !r.crowded && r.step.Kinds&Run == 0
 	case crashes:
@@ -86,6 +91,17 @@ func (r *run) fails(succeeded bool) bool {
 		return !succeeded && !unfinished && seen.success == "" && r.step.Kinds&Run == 0 && !seen.tested
 	}
 	return false
+}
+
+// ofTests tells a count of tests from a program's count of its own work, as in "40 succeeded, 2 failed".
+func ofTests(line string) bool {
+	return mentions([]string{line}, "pass", "test", "spec", "example", "assert", "通过") || strings.Contains(line, "FAIL")
+}
+
+// hushed reports whether the command is a test runner that has nothing to say
+// unless it fails, and then says so in its last lines.
+func (r *run) hushed() bool {
+	return r.step.Tool == "zig" || r.step.family == jvm && anyOf(r.step.command().Args(), "-q --quiet")
 }
 
 // kinds refines a step's kinds by its output.
@@ -134,7 +150,7 @@ func (t *trial) quiet(r *run) bool {
 		return (seeksFailure(flow.Keep) || len(flow.Keep) == 0 && kinds&Test == 0) && slices.Contains(t.lines[r.from:r.to], "0")
 	case kinds == Run:
 		return output || errorsShown && len(flow.Keep) == 0
-	case r.seen.tested:
+	case r.seen.tested, r.hushed() && r.step.family == jvm && errorsShown && !flow.Head && len(flow.Keep) == 0 && !flow.Altered:
 		return true
 	case r.seen.failure.sense != nothing, t.troubled(r):
 		return false
@@ -142,8 +158,7 @@ func (t *trial) quiet(r *run) bool {
 		// A search for successes that finds none is not good news.
 		return kinds&Test == 0 || seeksFailure(flow.Keep) && (output || !seeksSuccess(flow.Keep))
 	case kinds&Test != 0 && !r.step.Vague:
-		hushed := flow.Altered || r.step.family == jvm && anyOf(c.Args(), "-q --quiet")
-		return hushed && !output || output && (!flow.Head || flow.Altered)
+		return (flow.Altered || r.hushed()) && !output || output && (!flow.Head || flow.Altered)
 	}
 	return output || errorsShown || !r.step.family.compiles()
 }

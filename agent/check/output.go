@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -119,6 +120,18 @@ func troubled(line string) bool {
 		previous = word
 	}
 	return false
+}
+
+// closingLines is how near the end of its output a program that gives up says so.
+const closingLines = 2
+
+// EndsBadly reports whether the last lines of an output, whose program is not known, speak of a failure.
+func EndsBadly(output string) bool {
+	lines := splitLines(output[max(0, len(output)-closingLines*2*maxLine):])
+	return slices.ContainsFunc(lines[max(0, len(lines)-closingLines):], func(line string) bool {
+		sense := readSignal(line).sense
+		return sense >= fails || sense == nothing && troubled(line)
+	})
 }
 
 func startsWithTick(line string) bool {

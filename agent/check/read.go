@@ -92,12 +92,12 @@ const (
 		"diff cmp basename dirname realpath readlink seq expr bc read unset shift break continue trap wait jobs local alias " +
 		"xxd od hexdump strings base64 md5 md5sum shasum sha1sum sha256sum cksum fold fmt rev tac yes man tput clear history " +
 		"dig nslookup host ping nc nm objdump otool ldd sw_vers sysctl getent ulimit umask shopt setopt cloc tokei scc " +
-		"pbpaste dmesg zcat iconv numfmt col ts xargs vm_stat locale getconf pdftotext readelf mktemp"
+		"pbpaste dmesg zcat iconv numfmt col ts xargs vm_stat locale getconf pdftotext readelf mktemp ast-grep sg ctags plutil mdls"
 	// otherPrograms change something, but no source file.
 	otherPrograms = "mkdir rmdir touch chmod chown chgrp ln kill pkill killall disown source . open xdg-open code pbcopy say " +
 		"brew apt apt-get apk dnf yum pacman choco winget pip pip3 pipx gem nvm fnm asdf pyenv rbenv rustup corepack conda " +
 		"systemctl service launchctl createdb dropdb zip gzip xattr codesign ssh-add ssh-keygen openssl gpg scp tmux fuser direnv " +
-		"jj hg svn gt tig bd jira linear osascript afplay paplay notify-send terminal-notifier"
+		"jj hg svn gt tig bd jira linear task-master backlog openspec osascript afplay paplay notify-send terminal-notifier"
 	// probePrograms talk to a running service.
 	probePrograms = "curl wget http https xh grpcurl psql mysql sqlite3 redis-cli mongosh websocat wscat ab wrk hey k6 " +
 		"playwright-cli agent-browser lighthouse uvicorn gunicorn flask streamlit nodemon"

@@ -12,6 +12,7 @@ type sense uint8
 const (
 	nothing  sense = iota
 	progress       // one test passed, or a tool is at work
+	warns          // a finding that its tool does not call an error
 	passes         // a summary of success
 	noTests        // a summary of nothing
 	fails          // a summary of failure, which stands whatever follows

@@ -3,13 +3,16 @@ package check
 import (
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A term is the part that a word plays in a line such as "3 passed, 1 failed".
 type term uint8
 
 const (
-	foreign term = iota
+	foreign     term = iota
+	nothingTerm      // takes no place among the tokens
 	filler
 	number
 	pause // punctuation that ends a phrase
@@ -26,9 +29,9 @@ const (
 
 func termOf(word string) term {
 	switch word {
-	case "passed", "pass", "passing", "passes", "succeeded", "successful":
+	case "passed", "pass", "passing", "passes", "succeeded", "successful", "successes":
 		return passedTerm
-	case "failed", "fail", "failing", "failure", "failures", "cancelled":
+	case "failed", "fail", "fails", "failing", "failure", "failures", "cancelled":
 		return failedTerm
 	case "error", "errors", "errored":
 		return errorTerm
@@ -38,7 +41,7 @@ func termOf(word string) term {
 		return totalTerm
 	case "skipped", "skip", "skips", "ignored", "pending", "todo", "deselected", "excluded", "filtered":
 		return skippedTerm
-	case "warning", "warnings":
+	case "warning", "warnings", "warn":
 		return warningTerm
 	case "no":
 		return number
@@ -46,10 +49,34 @@ func termOf(word string) term {
 		"file", "files", "suite", "suites", "source", "checked", "inspected", "detected", "generated", "measured", "assertion", "assertions",
 		"expect", "calls", "across", "duration", "time", "elapsed", "sec", "seconds", "ms", "s", "m", "xfailed", "xpassed", "flaky", "rerun",
 		"subtests", "unexpected", "informations", "notes", "hints", "fixed", "remaining", "autocorrectable", "corrected", "inconclusive", "notrun", "incomplete", "risky",
-		"deprecations", "notices", "property", "properties", "invalid", "occurred", "outside", "the", "same", "all", "slow", "leaky", "tasks", "cached":
+		"deprecations", "notices", "property", "properties", "invalid", "occurred", "outside", "the", "same", "all", "slow", "leaky", "tasks", "cached", "locally":
 		return filler
 	}
 	return foreign
+}
+
+// chineseTerms are the words and marks of summaries in Chinese. The first that fits wins.
+var chineseTerms = [...]struct {
+	text string
+	term term
+}{
+	{"未通过", failedTerm}, {"通过", passedTerm}, {"失败", failedTerm}, {"错误", errorTerm}, {"警告", warningTerm}, {"跳过", skippedTerm},
+	{"总计", totalTerm}, {"测试", totalTerm}, {"用例", totalTerm}, {"：", colon}, {"，", pause}, {"。", pause},
+	{"个", nothingTerm}, {"项", nothingTerm}, {"已", nothingTerm}, {"结果", filler}, {"持续时间", filler},
+}
+
+// chineseTerm returns the term that text starts with, and its length. A symbol is no term.
+func chineseTerm(text string) (term, int) {
+	for _, known := range &chineseTerms {
+		if strings.HasPrefix(text, known.text) {
+			return known.term, len(known.text)
+		}
+	}
+	r, size := utf8.DecodeRuneInString(text)
+	if unicode.Is(unicode.Han, r) {
+		return foreign, size
+	}
+	return nothingTerm, size
 }
 
 type token struct {
@@ -63,6 +90,8 @@ const (
 	// maxForeign is how many unknown words a summary may have, as a script's own
 	// or a project's name.
 	maxForeign = 2
+	// firstChineseByte is the least byte that starts a Chinese character or mark in UTF-8. Ticks and rules lie below it.
+	firstChineseByte = 0xe3
 )
 
 // A tally is what a summary line counts. A term that it does not count is -1.
@@ -96,9 +125,11 @@ func tokenize(line string, tokens []token) ([]token, tally, bool) {
 				i++
 			}
 			next.term = lowerTerm(line[start:i])
-			t.tests = t.tests || next.term == totalTerm
-			if next.term == foreign {
-				t.foreign++
+		case c >= firstChineseByte:
+			var size int
+			next.term, size = chineseTerm(line[i:])
+			if i += size; next.term == nothingTerm || next.term == foreign && len(tokens) > 0 && tokens[len(tokens)-1].term == foreign {
+				continue
 			}
 		case c == ':' || c == '=':
 			next.term, i = colon, i+1
@@ -109,6 +140,10 @@ func tokenize(line string, tokens []token) ([]token, tally, bool) {
 		default:
 			i++
 			continue
+		}
+		t.tests = t.tests || next.term == totalTerm
+		if next.term == foreign {
+			t.foreign++
 		}
 		if n := len(tokens); n > 0 && next.term == tokens[n-1].term && (next.term == colon || next.term == pause) {
 			continue
@@ -133,7 +168,7 @@ func lowerTerm(word string) term {
 }
 
 // count pairs each counting word with its number: "Failed: 1", "1 failed",
-// "1 test failed" or, alone on a line, "fail 1".
+// "1 test failed" or, alone on a line or in a list of its like, "fail 1".
 func (t *tally) count(tokens []token) {
 	at := func(i int) token {
 		if i < 0 || i >= len(tokens) {
@@ -156,13 +191,23 @@ func (t *tally) count(tokens []token) {
 			value = before
 		case (before.term == totalTerm || before.term == filler) && at(i-2).term == number && at(i+1).term != foreign && word.term <= failedTerm:
 			value = at(i - 2)
-		case len(tokens) == 2:
+		case len(tokens) == 2, word.term <= failedTerm && (before.term == pause || before.term == colon) && at(i+2).term == pause && countsAfter(tokens) > 1:
 			value = at(i + 1)
 		}
 		if value.term == number {
 			t.counts[word.term] = max(t.counts[word.term], value.value)
 		}
 	}
+}
+
+// countsAfter returns how many of the counting words have a number straight after them.
+func countsAfter(tokens []token) (n int) {
+	for i := 1; i < len(tokens); i++ {
+		if tokens[i-1].term >= passedTerm && tokens[i].term == number {
+			n++
+		}
+	}
+	return n
 }
 
 // readSummary reads a line that counts tests or findings, in any tool's words.

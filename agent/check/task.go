@@ -262,7 +262,8 @@ func (r *runner) meaning(name, task string, args []string) string {
 		anyOf(args, "-DskipTests -DskipTests=true -Dmaven.test.skip -Dmaven.test.skip=true")
 	task = strings.TrimPrefix(task, ":")
 	switch lower := strings.ToLower(task); {
-	case strings.Contains(lower, "compile"), strings.Contains(lower, "assemble"), strings.HasSuffix(lower, "classes"):
+	case strings.Contains(lower, "compile"), strings.Contains(lower, "assemble"), strings.HasSuffix(lower, "classes"),
+		strings.Contains(lower, "installdebug"), strings.Contains(lower, "installrelease"):
 		return "build"
 	case strings.HasPrefix(lower, "dependenc"):
 		return "list"

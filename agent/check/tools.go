@@ -56,6 +56,7 @@ var tools = [...]tool{
 	{names: "cypress", verbs: "run", kinds: Test, family: javascript, flags: &jsFlags},
 	{names: "playwright cypress", verbs: "install show-report show-trace open", role: Other},
 	{names: "playwright", verbs: "screenshot", kinds: Run},
+	{names: "tsc tsgo vue-tsc", with: "--noEmit", kinds: Types, family: javascript},
 	{names: "tsc tsgo vue-tsc", kinds: Types | Build, family: javascript},
 	{names: "svelte-check flow", kinds: Types, family: javascript},
 	{names: "deno astro nuxi nuxt", verbs: "check typecheck", kinds: Types, family: javascript},
@@ -126,6 +127,7 @@ var tools = [...]tool{
 	// PHP
 	{names: "phpunit pest paratest behat codecept simple-phpunit", kinds: Test, family: php, flags: &phpFlags},
 	{names: "artisan", verbs: "test dusk", kinds: Test, family: php, flags: &phpFlags},
+	{names: "artisan console", verbs: "cache:clear config:clear view:clear route:clear optimize:clear storage:link key:generate", role: Other},
 	{names: "phpstan psalm phan", kinds: Types | Lint, family: php},
 	{names: "phpcs phpmd parallel-lint", kinds: Lint, family: php, flags: &lintFlags},
 	{names: "php", with: "-l", kinds: Build | Lint, family: php},
@@ -160,6 +162,7 @@ var tools = [...]tool{
 	{names: "flutter dart stack cabal dune lein gleam forge crystal", verbs: "test runtest spec", kinds: Test, flags: &taskFlags},
 	{names: "flutter dart stack cabal dune gleam forge hugo mkdocs jekyll mdbook", verbs: "build compile", kinds: Build},
 	{names: "flutter dart", verbs: "analyze", kinds: Lint | Types},
+	{names: "terraform tofu helm supabase dbt", verbs: "test unittest", kinds: Test},
 	{names: "bats prove busted shellspec", kinds: Test, flags: &taskFlags},
 	{names: "bash sh zsh", with: "-n", kinds: Build | Lint},
 	{names: "shellcheck actionlint hadolint yamllint markdownlint markdownlint-cli2 tflint ansible-lint luacheck semgrep codespell typos", kinds: Lint, flags: &lintFlags},
@@ -193,6 +196,7 @@ var tools = [...]tool{
 	{names: "vercel", verbs: "build", kinds: Build},
 	{names: "vercel ansible-playbook", kinds: Deploy},
 	{names: clouds, with: "deploy publish release update-function-code update-service", kinds: Deploy},
+	{names: clouds, with: "reset push execute invoke query serve dev migrate run start emulators:exec", kinds: Run},
 	{names: clouds + " kubectl oc helm terraform tofu", with: "get describe list ls logs log status show output top tail whoami", observes: true},
 	{names: clouds + " kubectl oc helm terraform tofu", role: Other},
 
