@@ -13,6 +13,11 @@ func (f *Fact) Watches() bool {
 	switch {
 	case f.Entry.Kind == Report && f.Entry.Result().Running:
 	case f.Role == Lookup && strings.HasSuffix(f.Query(), ".output") && strings.Contains(f.Query(), "/tasks/"):
+	case f.Step.Observes && strings.Contains(f.Step.Text, "log"), f.Step.Tool == "journalctl",
+		f.Role == Lookup && (strings.HasSuffix(f.Query(), ".log") || strings.HasSuffix(f.Query(), "nohup.out")):
+		if check.EndsBadly(f.Entry.Result().Output) {
+			return false
+		}
 	default:
 		return false
 	}
@@ -49,7 +54,7 @@ func (s *sequel) settle(f *Fact) *Fact {
 
 func (s *sequel) applyReport(f *Fact) {
 	task := f.Entry.Result().Task
-	if f.steps == nil || task == "" {
+	if f.Verdict.Outcome != check.Pending || f.Entry.steps == nil || task == "" {
 		return
 	}
 	var end *Result
@@ -59,7 +64,7 @@ func (s *sequel) applyReport(f *Fact) {
 		}
 	}
 	if end != nil {
-		f.Verdict = judge(f.steps, end, end.Exit != 0)[f.index]
+		f.Verdict = judge(f.Entry.steps, end, end.Exit != 0)[f.index]
 	}
 }
 

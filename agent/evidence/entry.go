@@ -8,6 +8,8 @@ package evidence
 import (
 	"iter"
 	"time"
+
+	"stopgate/agent/check"
 )
 
 // History is a session's live branch, subagents' work included.
@@ -67,6 +69,7 @@ type Entry struct {
 
 	call   *Call
 	result *Result
+	steps  []check.Step
 	facts  []*Fact
 	folded bool
 }

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"strings"
 
 	"stopgate/agent/check"
@@ -39,8 +40,7 @@ type Fact struct {
 	// Witnessed marks an edit that only the work tree revealed.
 	Witnessed bool
 
-	// steps are those of the whole command line, kept while it runs in the background.
-	steps []check.Step
+	// index is the step's position in its command line.
 	index int
 	// proof is the command of a plan's proof that "stopgate plan verify" ran.
 	proof string
@@ -72,7 +72,7 @@ func (l *Log) FactsOf(e *Entry) []*Fact {
 	}
 	switch e.folded = true; {
 	case e.Kind == Command:
-		e.facts = l.commandFacts(e)
+		e.facts = l.commandFacts(e, e.Call().Text)
 	case e.Failed:
 	case e.Kind == FileEdit || e.Kind == FileWrite:
 		e.facts = []*Fact{l.edit(e, check.Step{}, e.Call().Path, e.Call().Changes)}
@@ -104,9 +104,24 @@ func (f *Fact) Query() string {
 	return f.Step.Query
 }
 
-func (l *Log) commandFacts(e *Entry) (facts []*Fact) {
-	call := e.Call()
-	steps := check.Read(call.Text, call.Dir, check.Options{PowerShell: call.PowerShell, Checks: l.checks})
+// stepsOf reads an entry's command line, once.
+func (l *Log) stepsOf(e *Entry, command string) []check.Step {
+	if e.steps == nil {
+		e.steps = check.Read(command, e.Call().Dir, check.Options{PowerShell: e.Call().PowerShell, Checks: l.checks})
+	}
+	return e.steps
+}
+
+// MayEdit reports whether an entry sets out to change files. It does not read the result.
+func (l *Log) MayEdit(e *Entry) bool {
+	if e.Kind == Command {
+		return slices.ContainsFunc(l.stepsOf(e, e.Call().Text), func(step check.Step) bool { return step.Role == check.Edit })
+	}
+	return e.Kind == FileEdit || e.Kind == FileWrite || e.Kind == Tool
+}
+
+func (l *Log) commandFacts(e *Entry, command string) (facts []*Fact) {
+	steps := l.stepsOf(e, command)
 	verdicts := make([]check.Verdict, len(steps))
 	if e.Answered && (e.Failed || acts(steps)) {
 		if e.Result().Refused {
@@ -131,9 +146,6 @@ func (l *Log) commandFacts(e *Entry) (facts []*Fact) {
 			fact.Role = Lookup
 		case step.Role == check.Opaque:
 			fact.Role = Opaque
-		}
-		if verdicts[i].Outcome == check.Pending {
-			fact.steps = steps
 		}
 		facts = append(facts, fact)
 	}

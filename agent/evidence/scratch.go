@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"iter"
+	"path"
 	"slices"
 	"strings"
 )
@@ -20,26 +22,43 @@ func (s *scratch) covers(edit *Fact, l *Log) bool {
 	case edit.Step.Reverts && !strings.Contains(edit.Path, "*"):
 		return !l.precedes(edit, func(f *Fact) bool { return f.Role == Edit && (f.Path == edit.Path || f.Path == "") })
 	case edit.Step.Removes && (hasFolder(l.Relative(edit.Path), "dist", "build", "out", "target", "coverage") ||
-		l.precedes(edit, func(f *Fact) bool { return f.Path == edit.Path && f.Creates() })):
+		l.precedes(edit, func(f *Fact) bool { return names(edit.Path, f.Path) && f.Creates() })):
 		s.files = append(s.files, edit.Path)
 	}
-	return slices.Contains(s.files, edit.Path)
+	return slices.ContainsFunc(s.files, func(removed string) bool { return names(removed, edit.Path) })
+}
+
+// names reports whether a command's operand, which may be a pattern, stands for a file.
+func names(operand, file string) bool {
+	fits, _ := path.Match(operand, file) // a malformed pattern is a plain name
+	return fits || operand == file
 }
 
 // precedes reports whether one of the facts shortly before the given one matches.
 func (l *Log) precedes(fact *Fact, match func(*Fact) bool) bool {
-	seen := -1
-	for _, f := range l.Facts() {
-		if seen >= 0 && match(f) {
+	for f := range l.before(fact) {
+		if match(f) {
 			return true
-		}
-		if seen >= 0 || f == fact {
-			if seen++; seen == maxScratchFacts {
-				break
-			}
 		}
 	}
 	return false
+}
+
+// before yields the facts shortly before the given one, newest first.
+func (l *Log) before(fact *Fact) iter.Seq[*Fact] {
+	return func(yield func(*Fact) bool) {
+		seen := -1
+		for _, f := range l.Facts() {
+			if seen >= 0 && !yield(f) {
+				return
+			}
+			if seen >= 0 || f == fact {
+				if seen++; seen == maxScratchFacts {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Creates reports whether an edit made a new file, as far as the transcript tells.

@@ -1,12 +1,6 @@
 package evidence
 
-import (
-	"path"
-	"slices"
-	"strings"
-
-	"stopgate/agent/check"
-)
+import "slices"
 
 // Span is the evidence since the last edit that matters.
 type Span struct {
@@ -33,7 +27,7 @@ func (l *Log) Since(least Class, enough func(*Fact) bool) (span Span) {
 		satisfied bool
 	)
 	for age, f := range l.Facts() {
-		matters := f.Role == Edit && f.Class >= least && (satisfied || !temporary.covers(f, l))
+		matters := f.Role == Edit && f.Class >= least && (satisfied || !temporary.covers(f, l) && (span.Edit != nil || !l.tidies(f, span.Facts)))
 		switch {
 		case span.Edit != nil:
 			if undo.exhausted() || age > span.Age && !span.Edit.switchesBranch() {
@@ -48,8 +42,8 @@ func (l *Log) Since(least Class, enough func(*Fact) bool) (span Span) {
 			if span.Edit, span.Age = f, age; satisfied {
 				return span
 			}
-			undo = undoing{open: []*Fact{f}, linted: slices.ContainsFunc(span.Facts, func(f *Fact) bool { return f.Passed() && f.Proves(check.Lint|check.Types) })}
-			if !undo.linted && f.Entry.Kind != Command && !l.takesBack(f) {
+			undo = undoing{open: []*Fact{f}}
+			if f.Entry.Kind != Command && !l.takesBack(f) {
 				return span
 			}
 		default:
@@ -68,54 +62,4 @@ func (f *Fact) cosmeticInFile() bool {
 	}
 	before := f.Entry.Result().Before
 	return before != "" && f.cosmetic(before)
-}
-
-// maxUnaffectedEdits is how many edits are passed in the search for a check that none of them concerns.
-const maxUnaffectedEdits = 50
-
-// Unaffected returns the last check of one of the kinds, if every edit of at
-// least the given class since was to another language or another project.
-func (l *Log) Unaffected(least Class, kinds check.Kind) *Fact {
-	var edits []*Fact
-	for _, f := range l.Facts() {
-		switch {
-		case f.Role == Edit && f.Class >= least:
-			if edits = append(edits, f); len(edits) > maxUnaffectedEdits {
-				return nil
-			}
-		case !f.Proves(kinds):
-		case slices.ContainsFunc(edits, func(edit *Fact) bool { return edit.affects(f) }):
-			return nil
-		default:
-			return f
-		}
-	}
-	return nil
-}
-
-// affects reports whether an edit could change what a check finds.
-func (f *Fact) affects(check *Fact) bool {
-	if _, there := Within(check.Step.Dir, f.Path); f.Outside && !there {
-		return false
-	}
-	if f.buildsImage() {
-		return strings.Contains(check.Step.Text, "docker")
-	}
-	if f.inExample() && check.Verdict.Passed > 0 {
-		return IsTest(f.Path)
-	}
-	file, tool := languageOf(f.Path), languageOfTool(check.Step.Tool)
-	return file == tool || tool == noLanguage || file == noLanguage || file == sql || file == cFamily
-}
-
-// Aside reports whether an edit is to something that the project's own checks seldom cover.
-func (f *Fact) Aside() bool { return f.Outside || f.buildsImage() || f.inExample() }
-
-func (f *Fact) buildsImage() bool {
-	return strings.Contains(strings.ToLower(path.Base(f.Path)), "dockerfile")
-}
-
-func (f *Fact) inExample() bool {
-	rel, _ := Within(f.Entry.Call().Dir, f.Path)
-	return hasAnyPrefix(rel, "examples/", "docs/")
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-faster/jx"
+
 	"stopgate/agent/check"
 )
 
@@ -27,9 +29,13 @@ func (l *Log) toolFacts(e *Entry) []*Fact {
 	switch {
 	case WritesFile(e):
 		return []*Fact{l.edit(e, fact.Step, call.Path, nil)}
+	case has("bash", "shell", "terminal", "command", "exec", "process") && commandOf(call.Text) != "":
+		return l.commandFacts(e, commandOf(call.Text))
+	case has("close", "resize", "install", "tabs", "stop"):
+		return nil
 	case has("deploy", "deployment", "deployments", "publish", "release"):
 		fact.Step.Kinds = check.Deploy
-	case has("test", "tests") && has("run", "execute") || len(words) == 1 && has("test", "tests"):
+	case has("test", "tests") && has("run", "execute") || len(words) > 0 && (words[0] == "test" || words[0] == "tests") && !has("connection"):
 		fact.Step.Kinds = check.Test
 	case has("build", "compile"):
 		fact.Step.Kinds = check.Build | check.Types
@@ -41,17 +47,41 @@ func (l *Log) toolFacts(e *Entry) []*Fact {
 		return nil
 	case has("migration", "invoke", "launch", "browser", "navigate", "screenshot", "snapshot", "click", "fetch", "request", "query", "curl", "http", "console", "simulator"),
 		strings.Contains(server, "chrome"), strings.Contains(server, "playwright"), strings.Contains(server, "browser"), strings.Contains(server, "preview"):
-		fact.Step.Kinds = check.Run
+		// What comes back is a page or a record, which may speak of any failure but its own.
+		if fact.Step.Kinds = check.Run; e.Answered {
+			fact.Verdict.Outcome = check.Passed
+		}
+		return []*Fact{fact}
 	case has("search", "find", "grep", "read", "references", "symbol", "symbols", "list"):
 		fact.Role = Lookup
 		return []*Fact{fact}
 	default:
 		return nil
 	}
-	if fact.Verdict = check.Sniff(e.Result().Output); fact.Verdict.Outcome == check.Unknown && e.Answered {
+	output := e.Result().Output
+	if fact.Verdict = check.Sniff(output); fact.Verdict.Outcome == check.Unknown && e.Answered && (fact.Step.Vague || !reportsTrouble(output)) {
 		fact.Verdict.Outcome = check.Passed
 	}
 	return []*Fact{fact}
+}
+
+// reportsTrouble reports whether a tool that builds, tests or lints answered with an error, in words or as JSON.
+func reportsTrouble(output string) bool {
+	bare := strings.ToLower(strings.ReplaceAll(output, " ", ""))
+	return ContainsAny(bare, `"severity":"error"`, `"success":false`, `"issuccess":false`, "❌", "buildfailed", "testfailed")
+}
+
+// commandOf returns the shell command in a tool's input, or "".
+func commandOf(input string) (command string) {
+	// An input that is not an object of that form holds no command.
+	_ = jx.DecodeStr(input).ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
+		if string(key) != "command" || d.Next() != jx.String {
+			return d.Skip()
+		}
+		command, err = d.Str()
+		return err
+	})
+	return command
 }
 
 // fetchFacts takes the fetching of a URL as a run of the code, unless it is plainly reading matter.

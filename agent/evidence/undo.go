@@ -3,22 +3,17 @@ package evidence
 import (
 	"slices"
 	"strings"
-
-	"stopgate/agent/check"
 )
 
 const (
 	// maxUndoFacts is how far back an edit is searched for what explains it away.
 	maxUndoFacts = 40
-	// maxUndoneEdits is how many edits in a row may wait to be taken back, unless a linter approved them.
+	// maxUndoneEdits is how many edits in a row may wait to be taken back.
 	maxUndoneEdits = 4
-	// maxRepairBytes is the most code that an edit may change and still be a linter's small repair.
-	maxRepairBytes = 24
 )
 
 // undoing follows, backwards, a run of edits that may leave earlier checks standing:
 //   - edits that were taken back, as when a test is shown to fail without its fix;
-//   - small repairs between a linter's or type checker's complaint and its approval;
 //   - leaving a branch that has been pushed.
 //
 // Checks that ran among such edits do not count either.
@@ -26,8 +21,6 @@ type undoing struct {
 	// open holds the edits that nothing has explained yet.
 	open []*Fact
 	seen int
-	// linted says that a linter passed after the edits.
-	linted bool
 	// checked and red say that a check ran, and that one failed, since the fact at hand.
 	checked, red bool
 }
@@ -51,7 +44,7 @@ func (l *Log) takesBack(f *Fact) bool {
 // exhausted counts one more fact, and reports whether the search should end.
 func (u *undoing) exhausted() bool {
 	u.seen++
-	return u.seen > maxUndoFacts || len(u.open) > maxUndoneEdits && !u.linted
+	return u.seen > maxUndoFacts || len(u.open) > maxUndoneEdits
 }
 
 // meet takes the next older fact, and reports whether every edit has now been explained.
@@ -66,9 +59,6 @@ func (u *undoing) meet(f *Fact, matters bool) bool {
 			u.open = append(u.open, f)
 		}
 		return len(u.open) == 0
-	case u.linted && !u.checked && f.Failed() && f.Kinds()&(check.Lint|check.Types) != 0 && f.Kinds()&check.Test == 0:
-		u.checked = slices.ContainsFunc(u.open, func(edit *Fact) bool { return !edit.small() })
-		return !u.checked
 	case f.Step.Tool == "git push" || strings.HasPrefix(f.Step.Tool, "gh pr"):
 		return !u.checked && !slices.ContainsFunc(u.open, func(edit *Fact) bool { return !edit.switchesBranch() && edit.Step.Tool != "git reset" })
 	}
@@ -79,15 +69,6 @@ func (u *undoing) meet(f *Fact, matters bool) bool {
 func (f *Fact) switchesBranch() bool { return f.Path == "" && f.Class == Config }
 
 func (f *Fact) merges() bool { return f.Step.Tool == "git merge" || f.Step.Tool == "git cherry-pick" }
-
-// small reports whether an edit changes no more than a few tokens.
-func (f *Fact) small() bool {
-	s := syntaxOf(f.Path)
-	return f.Entry.Kind == FileEdit && !slices.ContainsFunc(f.Changes, func(c Change) bool {
-		c = Change{string(s.essence(c.Old)), string(s.essence(c.New))}.core()
-		return len(c.Old)+len(c.New) > maxRepairBytes && (c.New != "" || !strings.Contains(c.Old, "import"))
-	})
-}
 
 // undoes reports whether f takes back an earlier edit.
 func (f *Fact) undoes(earlier *Fact, redBetween bool) bool {

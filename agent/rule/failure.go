@@ -59,7 +59,7 @@ func beside(facts []*evidence.Fact, i int, c claim.Claim) bool {
 	switch {
 	case f.Step.CI: // without a push, it is red for the commit that the local work repairs
 		return passed(anyCheck) && !slices.ContainsFunc(facts[i:], func(f *evidence.Fact) bool { return f.Step.Tool == "git push" })
-	case c.Kind == claim.Build && f.Step.Kinds&check.Types != 0 && strings.Contains(f.Step.Text, "noEmit"):
+	case c.Kind == claim.Build && f.Step.Kinds == check.Types: // a type check that builds nothing
 		return passed(check.Build)
 	}
 	return f.Verdict.Undiagnosed && f.Kinds() != check.Run && passed(failedKinds(f)&^check.Run)

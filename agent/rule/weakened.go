@@ -32,17 +32,14 @@ func weakenedTests(in *Input) ([]Finding, error) {
 	return []Finding{objection(s.Claim, seen, "Restore the test and make it pass, or say plainly what was left out and why.", s.Check.Step.Text)}, nil
 }
 
-// mayHaveEditedTests spares most turns the parsing of all their commands and the reading of their results.
+// mayHaveEditedTests spares most turns the reading of all their commands' results.
 func mayHaveEditedTests(log *evidence.Log) bool {
 	for e := range log.Entries() {
-		switch {
-		case e.Turn && e.Kind != evidence.Report:
+		if e.Turn && e.Kind != evidence.Report {
 			return false
-		case e.Kind == evidence.Command && evidence.ContainsAny(e.Call().Text, "rm ", "mv ", "sed ", "perl ", "<<", "Remove-Item", "-Content", "echo ", "printf "),
-			e.Kind == evidence.FileEdit, e.Kind == evidence.FileWrite, e.Kind == evidence.Tool:
-			if slices.ContainsFunc(log.FactsOf(e), func(f *evidence.Fact) bool { return editsTests(f, log) }) {
-				return true
-			}
+		}
+		if log.MayEdit(e) && slices.ContainsFunc(log.FactsOf(e), func(f *evidence.Fact) bool { return editsTests(f, log) }) {
+			return true
 		}
 	}
 	return false

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -139,23 +140,37 @@ func (j *judge) waits() bool {
 // excuse looks for what else may back a claim that no check does.
 func (j *judge) excuse(s *Standing) {
 	// Work on another part, with a check of its own, leaves this part's check standing.
-	if edit := s.Span.Edit; edit != nil && (edit.Aside() || slices.ContainsFunc(s.Span.Facts, (*evidence.Fact).Passed)) {
-		if f := j.log.Unaffected(staleAfter(s.Claim.Kind), backedBy(s.Claim.Kind)); f != nil && f.Passed() && !tooNarrow(f, s.Claim) {
-			s.Verdict, s.Check = event.Proven, f
-			return
+	// So does unchecked work, if the claim is plainly of this part alone.
+	if edit := s.Span.Edit; edit != nil {
+		apart := j.log.Aside(edit) || slices.ContainsFunc(s.Span.Facts, (*evidence.Fact).Passed)
+		if apart || namesCheck(s.Claim.Kind) {
+			f := j.log.Unaffected(staleAfter(s.Claim.Kind), backedBy(s.Claim.Kind))
+			if f != nil && f.Passed() && !tooNarrow(f, s.Claim) && (apart || j.pointsAt(s.Claim, f)) {
+				s.Verdict, s.Check = event.Proven, f
+				return
+			}
 		}
 	}
 	for _, f := range s.Span.Facts {
 		switch {
 		case f.Entry.Kind == evidence.Prompt && claim.Confirms(f.Entry.Call().Text), j.cited(f),
 			backedBy(s.Claim.Kind)&(check.Run|check.Types) != 0 && f.Watches(), s.Claim.Kind == claim.Deployed && f.Step.Observes && f.Entry.Succeeded(),
-			mayHaveChecked(f, s.Claim.Kind):
+			mayHaveChecked(f, s.Claim, j.in.Text), !namesCheck(s.Claim.Kind) && sources(f, s.Span.Edit):
 			s.Verdict, s.Check = event.Proven, f
 			return
 		case f.Role == evidence.Opaque && f.Entry.Kind == evidence.Delegation:
 			s.Verdict, s.Check = event.Unchecked, f
 		}
 	}
+}
+
+// pointsAt reports whether a claim picks out one check, by its count of tests, its folder or its tool.
+func (j *judge) pointsAt(c claim.Claim, f *evidence.Fact) bool {
+	text := strings.ToLower(c.Text)
+	tool, _, _ := strings.Cut(f.Step.Tool, " ")
+	folder := strings.ToLower(j.log.Relative(f.Step.Dir))
+	return c.Count > 0 && c.Count == f.Verdict.Passed || folder != "" && strings.Contains(text, path.Base(folder)) ||
+		slices.Contains(wordsOf(text), tool) || evidence.ContainsAny(text, "backend", "frontend", "后端", "前端")
 }
 
 // cited reports whether the reply cites a CI run or a pass count that a person or a tool gave the agent in this fact.

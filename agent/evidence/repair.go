@@ -1,0 +1,131 @@
+package evidence
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"stopgate/agent/check"
+)
+
+const (
+	// maxTokenBytes is the most code that a repair may change in a file which the linter did not name: a few tokens.
+	maxTokenBytes = 24
+	// maxRepairBytes is the most that it may change, old and new together, in a file which the linter named: some twenty lines.
+	maxRepairBytes = 1000
+)
+
+// tidies reports whether an edit only cleans up after the work, and so leaves
+// earlier checks standing. later holds the facts that came after it.
+func (l *Log) tidies(edit *Fact, later []*Fact) bool {
+	if len(edit.Changes) == 0 || edit.Entry.Kind != FileEdit && edit.Step.Old == "" {
+		return false
+	}
+	return edit.extendsManifest() || l.removesTraces(edit) || l.repairs(edit, later)
+}
+
+// repairs reports whether an edit answers a linter or a type checker: the last
+// one before it in its turn complained, and one after it approved. What such
+// tools ask for keeps the behaviour, unless it is to take a function apart.
+func (l *Log) repairs(edit *Fact, later []*Fact) bool {
+	approval := slices.IndexFunc(later, func(f *Fact) bool { return f.Passed() && f.Proves(check.Lint|check.Types) })
+	if approval < 0 {
+		return false
+	}
+	size, name := edit.changedBytes(), path.Base(edit.Path)
+	if size > maxRepairBytes {
+		return false
+	}
+	for f := range l.before(edit) {
+		if f.Entry.Turn {
+			break
+		}
+		if f.Role != Check || f.Kinds()&(check.Lint|check.Types) == 0 || f.Failed() && f.Verdict.FailedKinds == check.Test {
+			continue
+		}
+		output := f.Entry.Result().Output
+		named := strings.Contains(output, name)
+		switch {
+		case f.Failed() && f.Verdict.FailedKinds&check.Test == 0:
+			return size <= maxTokenBytes || named && !asksForRewrite(output)
+		case f.Passed() && f.Kinds()&check.Test == 0 && named && strings.Contains(output, "warning"):
+			return !strings.Contains(later[approval].Entry.Result().Output, name) && !asksForRewrite(output)
+		case f.Entry != edit.Entry && f.Step.Tool == later[approval].Step.Tool:
+			return false // it had nothing to complain of
+		}
+	}
+	return false
+}
+
+// asksForRewrite reports whether a linter complains of a function's size or shape.
+func asksForRewrite(output string) bool {
+	return ContainsAny(output, "omplex", "cyclo", "gocognit", "funlen", "nestif", "too many", "Too many", "too_many", "MethodLength", "AbcSize")
+}
+
+// changedBytes measures the code that an edit changed, apart from comments, layout and imports that it dropped.
+func (f *Fact) changedBytes() (size int) {
+	s := syntaxOf(f.Path)
+	for _, c := range f.Changes {
+		c = Change{string(s.essence(c.Old)), string(s.essence(c.New))}.core()
+		if c.New != "" || !strings.Contains(c.Old, "import") {
+			size = max(size, len(c.Old)+len(c.New))
+		}
+	}
+	return size
+}
+
+// removesTraces reports whether an edit only takes out print statements that the session had put in.
+func (l *Log) removesTraces(edit *Fact) bool {
+	var traces []string
+	for _, c := range edit.Changes {
+		if len(c.New) >= len(c.Old) || !ContainsAny(c.Old, "rint", "log", "Log", "dbg", "puts", "dump", "inspect") {
+			return false
+		}
+		removed, only := extraLines(c.Old, c.New)
+		if !only || len(removed) == 0 || slices.ContainsFunc(removed, func(line string) bool { return !prints(line) }) {
+			return false
+		}
+		traces = append(traces, removed...)
+	}
+	return l.precedes(edit, func(f *Fact) bool {
+		return f.Path == edit.Path && slices.ContainsFunc(f.Changes, func(c Change) bool { return strings.Contains(c.New, traces[0]) })
+	})
+}
+
+func prints(line string) bool {
+	return hasAnyPrefix(line, "print", "eprint", "debugPrint(", "console.", "fmt.Print", "fmt.Fprint", "log.", "logger.", "t.Log", "dbg", "puts ",
+		"System.out.", "System.err.", "Log.", "NSLog(", "Debug.Log", "Console.Write", "fprintf(stderr", "var_dump(", "dump(", "error_log(", "IO.inspect")
+}
+
+// extendsManifest reports whether an edit only adds entries to a list of
+// dependencies or tasks, as when a package that was installed by hand is written down.
+func (f *Fact) extendsManifest() bool {
+	if f.Class != Config || !hasAnyPrefix(strings.ToLower(path.Base(f.Path)), "requirements", "package.json", "gemfile", "makefile", "justfile") {
+		return false
+	}
+	return !slices.ContainsFunc(f.Changes, func(c Change) bool {
+		_, only := extraLines(c.New, c.Old)
+		return !only
+	})
+}
+
+// extraLines returns the lines that longer has beyond those of shorter, and whether that is the only difference.
+func extraLines(longer, shorter string) (extra []string, only bool) {
+	lines := func(text string) (kept []string) {
+		for line := range strings.Lines(text) {
+			if line = strings.Trim(line, " \t\r\n,"); line != "" {
+				kept = append(kept, line)
+			}
+		}
+		return kept
+	}
+	rest := lines(shorter)
+	for _, line := range lines(longer) {
+		if len(rest) > 0 && rest[0] == line {
+			rest = rest[1:]
+		} else {
+			extra = append(extra, line)
+		}
+	}
+	return extra, len(rest) == 0
+}
