@@ -35,6 +35,7 @@ var english = lexicon{entries: []entry{
 		"race_conditions memory_leak infinite_loop slowdown outage freeze bottleneck"},
 	{problem | finding, 0, "error errors failure failures issue issues problem problems warning warnings regression " +
 		"regressions violation violations finding findings offense offenses diagnostics complaints to_complain_about to_report"},
+	{problem | finding | lasting, 0, "only_failure only_failures lone_failure sole_failure the_one_failure only_error only_errors"},
 	{chore, 0, "commit commits committed committing push pushed pushing force-pushed merged rebase rebased squashed amended " +
 		"cherry-picked staged stashed tagged branch pr prs pull_request conflict conflicts doc docs documentation documented " +
 		"readme changelog docstring docstrings comment comments typo typos wording spelling grammar replied posted filed " +
