@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -159,6 +160,60 @@ func TestSecretsStayOutOfCommits(t *testing.T) {
 	if _, err := os.Stat(ran); err == nil {
 		t.Error("the hook ran a command of the repository's")
 	}
+}
+
+func TestAFilterIsTurnedOffWhereverGitFindsIt(t *testing.T) {
+	for name, files := range map[string][]string{
+		"in capitals":  {".git/config", "[core] [FILTER \"own\"]\n@"},
+		"included":     {".git/config", "[include]\npath = more\n", ".git/more", "[filter.own]\n@"},
+		"a worktree's": {".git/config", "[core]\nrepositoryformatversion = 1\n[extensions]\nworktreeConfig = true\n", ".git/config.worktree", "[filter \"own\"]\n@"},
+		"the user's":   {"~/.config/git/config", "[filter \"own\"]\n@"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := guardedSession(t, "")
+			g.Write("b.txt", "b\n")
+			g.Git("add", ".")
+			g.Git("commit", "-qm", "first")
+			ran := filepath.Join(g.Home, "ran")
+			for i := 0; i < len(files); i += 2 {
+				g.Write(strings.Replace(files[i], "~", g.Home, 1), strings.Replace(files[i+1], "@", "clean = touch "+ran+"\n", 1))
+			}
+			g.Write(".gitattributes", "* filter=own\n")
+			g.Write("b.txt", secrettest.Key()+"\n")
+			g.run("deny secret-write", "git commit -am second")
+			if _, err := os.Stat(ran); err == nil {
+				t.Error("the hook ran the filter")
+			}
+		})
+	}
+}
+
+func TestAStopThatWasGivenUpCountsOnce(t *testing.T) {
+	g := guardedSession(t, "")
+	g.s.Prompt("First.")
+	g.s.Say("This turn is cut off.")
+	g.s.Prompt("Again.")
+	g.s.Say("This one's stop is given up.")
+	g.Hook(g.s.StopPayload(), "--no-such-flag")
+	g.s.Prompt("Once more.")
+	g.s.Say("This one is judged.")
+	g.Hook(g.s.StopPayload())
+	g.send("SessionEnd", input{"reason": "other"})
+	if log := g.journal(); strings.Count(log, `"type":"stop"`) != 3 || strings.Count(log, "no_stop") != 1 {
+		t.Errorf("want three stops, one of them no_stop:\n%s", log)
+	}
+}
+
+func TestTheTeamHearsOfTheQuestionBeforeTheStateIsDeleted(t *testing.T) {
+	g, server := guardedSession(t, ""), harness.NewServer(t)
+	g.Join(server)
+	g.run("ask gate-tamper", "rm -rf ~/.stopgate")
+	harness.Eventually(t, func() error {
+		if metrics := server.Get("/metrics"); !regexp.MustCompile(`rule="gate-tamper".* 1\n`).MatchString(metrics) {
+			return errors.New("the server has counted no gate-tamper finding")
+		}
+		return nil
+	})
 }
 
 func TestTamperingIsAskedAboutAndRecorded(t *testing.T) {

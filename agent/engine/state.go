@@ -24,6 +24,8 @@ type State struct {
 	Open []OpenBlock `json:"open,omitempty"`
 	// Judged is the offset in the history before which every turn is accounted for.
 	Judged int64 `json:"judged,omitempty"`
+	// Lost holds the offsets of stops that were recorded without being decided. The caller keeps them.
+	Lost []int64 `json:"-"`
 	// Arrivals is the hook's note of the latest events, by which it judges each once however many entries get it.
 	Arrivals string `json:"arrivals,omitempty"`
 

@@ -127,6 +127,8 @@ func (r *run) unjudgedTurns(log *evidence.Log, before int64) {
 			break
 		}
 		switch {
+		case e.Turn && slices.ContainsFunc(r.state.Lost, func(at int64) bool { return e.Offset < at && at <= before }):
+			code = ""
 		case e.Turn && code != "":
 			record := r.record(event.TypeStop)
 			record.Time, record.Code, code = last.Ended.UTC(), code, ""
@@ -137,6 +139,9 @@ func (r *run) unjudgedTurns(log *evidence.Log, before int64) {
 			code, last = event.FaultAPIError, e
 		case e.Kind != evidence.Interrupt && e.Kind != evidence.Compaction && e.Kind != evidence.PlanMode && e.Kind != evidence.Prompt:
 			code, last = event.FaultNoStop, e
+		}
+		if e.Turn {
+			before = e.Offset
 		}
 	}
 }

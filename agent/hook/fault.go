@@ -17,8 +17,13 @@ import (
 	"stopgate/agent/session"
 )
 
-// giveUp lets an event through unchecked, records why, and returns the hook's output.
+// giveUp lets an event through unchecked, records why, and returns the hook's output. Only the first fault of a call counts.
 func (c *call) giveUp(fault *rule.Fault) []byte {
+	c.givingUp.Do(func() { c.excuse = c.letThrough(fault) })
+	return c.excuse
+}
+
+func (c *call) letThrough(fault *rule.Fault) []byte {
 	defer func() { _ = recover() }() // Whatever panicked the first time may do so again here.
 	var (
 		trigger evidence.Trigger
@@ -32,7 +37,10 @@ func (c *call) giveUp(fault *rule.Fault) []byte {
 		records = append(records, unchecked(fault.Code))
 	}
 	records = c.report(&answer, records, []*rule.Fault{fault})
-	_ = c.newWorld(trigger).record(records) // The developer has been told, and there is nowhere else to put it.
+	// If it cannot be recorded, the developer has been told, and a later event finds a turn that had no stop.
+	if err := c.newWorld(trigger).record(records); err == nil && trigger.Event == evidence.Stop {
+		c.noteLost(trigger)
+	}
 	return answer.Encode(trigger.Event)
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -44,6 +45,9 @@ type call struct {
 	trigger atomic.Pointer[evidence.Trigger]
 	// decided is taken by whichever comes first, the decision or the deadline, so that only one is recorded.
 	decided atomic.Bool
+	// excuse is the output of a call that was given up.
+	givingUp sync.Once
+	excuse   []byte
 }
 
 func (c *call) run(args []string, stdin io.Reader, deadline time.Duration) []byte {

@@ -71,6 +71,7 @@ func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 		in.Policy.Modes = policy.Modes{}
 	}
 
+	state.Lost = c.lostStops(trigger)
 	decision, err := w.decide(&in, &state)
 	if err != nil {
 		return claude.Answer{}, err

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Ignored reports whether git ignores a file, which need not exist. Outside a repository it does not.
@@ -44,101 +46,111 @@ const (
 	maxNewBytes = 64 << 20
 )
 
-// Pending returns what a commit in a folder would change, leaving the index as it is.
+// Pending returns what a commit in a folder would change, leaving the index as it is. Its calls of git run at once.
 func Pending(dir string, staging Staging) ([]Diff, error) {
 	root := Root(dir)
 	if root == "" {
 		return nil, nil
 	}
-	r := pending{root: root}
-	if !staging.Only {
-		r.diff("--cached")
+	var (
+		r                         = pending{root: root}
+		staged, current           []Diff
+		tracked, added, forced    []string
+		stagedErr, currentErr     error
+		listErr, addErr, forceErr error
+		calls                     sync.WaitGroup
+	)
+	paths := r.inside(slices.Concat(staging.Added, staging.Forced, staging.Updated))
+	// Where every file goes in as the work tree has it, what the index holds now is of no account.
+	if !staging.Only && !slices.Contains(paths, wholeTree) && !slices.Contains(paths, root) {
+		calls.Go(func() { staged, stagedErr = r.diff("--cached") })
+		calls.Go(func() { tracked, listErr = r.list(paths, "--cached") })
 	}
-	if paths := r.inside(slices.Concat(staging.Added, staging.Forced, staging.Updated)); len(paths) > 0 {
-		tracked := r.list(paths, "--cached")
-		slices.Sort(tracked)
-		r.diffs = slices.DeleteFunc(r.diffs, func(d Diff) bool {
-			_, found := slices.BinarySearch(tracked, d.Path)
-			return found
-		})
-		if _, err := git(root, "rev-parse", "-q", "--verify", "HEAD"); err != nil {
-			r.read(tracked) // the first commit
-		} else {
-			r.diff(append([]string{"HEAD", "--"}, paths...)...)
-		}
-		r.read(r.list(r.inside(staging.Added), "--others", "--exclude-standard"))
-		r.read(r.list(r.inside(staging.Forced), "--others"))
+	calls.Go(func() { added, addErr = r.list(r.inside(staging.Added), "--others", "--exclude-standard") })
+	calls.Go(func() { forced, forceErr = r.list(r.inside(staging.Forced), "--others") })
+	if len(paths) > 0 {
+		current, currentErr = r.current(paths)
 	}
-	return r.diffs, r.err
+	calls.Wait()
+
+	slices.Sort(tracked)
+	staged = slices.DeleteFunc(staged, func(d Diff) bool {
+		_, found := slices.BinarySearch(tracked, d.Path)
+		return found
+	})
+	fresh, readErr := read(slices.Concat(added, forced))
+	return slices.Concat(staged, current, fresh), cmp.Or(stagedErr, listErr, currentErr, addErr, forceErr, readErr)
 }
 
-type pending struct {
-	root  string
-	diffs []Diff
-	size  int64
-	err   error
-}
+// wholeTree is git's name for every path.
+const wholeTree = ":/"
+
+type pending struct{ root string }
 
 // inside drops the paths of other repositories, and those that an unknown variable hides.
-func (r *pending) inside(paths []string) []string {
+func (r pending) inside(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
 		rel, err := filepath.Rel(r.root, path)
 		return !strings.HasPrefix(path, ":") && (err != nil || !filepath.IsLocal(rel))
 	})
 }
 
-func (r *pending) git(args ...string) string {
-	if r.err != nil {
-		return ""
+// current compares the tracked files among the paths, as the work tree has them, with the last commit.
+func (r pending) current(paths []string) ([]Diff, error) {
+	diffs, err := r.diff(append([]string{"HEAD", "--"}, paths...)...)
+	if _, failed := errors.AsType[*exec.ExitError](err); !failed {
+		return diffs, err
+	} else if _, headErr := git(r.root, "rev-parse", "-q", "--verify", "HEAD"); headErr == nil {
+		return nil, err
 	}
-	out, err := git(r.root, args...)
-	r.err = err
-	return string(out)
+	tracked, err := r.list(paths, "--cached") // the first commit
+	if err != nil {
+		return nil, err
+	}
+	return read(tracked)
 }
 
-func (r *pending) list(paths []string, flags ...string) (files []string) {
+func (r pending) list(paths []string, flags ...string) (files []string, err error) {
 	if len(paths) == 0 {
-		return nil
+		return nil, nil
 	}
-	for name := range strings.SplitSeq(r.git(slices.Concat([]string{"ls-files", "-z"}, flags, []string{"--"}, paths)...), "\x00") {
+	out, err := git(r.root, slices.Concat([]string{"ls-files", "-z"}, flags, []string{"--"}, paths)...)
+	for name := range strings.SplitSeq(string(out), "\x00") {
 		if name != "" {
 			files = append(files, filepath.Join(r.root, name))
 		}
 	}
-	return files
+	return files, err
 }
 
-func (r *pending) read(files []string) {
+// read returns new files as the lines that they add.
+func read(files []string) (diffs []Diff, err error) {
+	var size int64
 	for _, file := range files {
 		info, err := os.Lstat(file)
 		if err != nil || !info.Mode().IsRegular() || info.Size() > maxNewFileBytes {
 			continue
 		}
-		if r.size += info.Size(); r.size > maxNewBytes {
-			r.err = fmt.Errorf("the commit adds more than %d MiB", maxNewBytes>>20)
-			return
+		if size += info.Size(); size > maxNewBytes {
+			return diffs, fmt.Errorf("the commit adds more than %d MiB", maxNewBytes>>20)
 		}
 		if text, err := os.ReadFile(file); err == nil { // Git cannot add what cannot be read.
-			r.diffs = append(r.diffs, Diff{Path: file, Added: string(text)})
+			diffs = append(diffs, Diff{Path: file, Added: string(text)})
 		}
 	}
+	return diffs, nil
 }
 
-// diff runs git with every filter emptied: comparing a file would otherwise run the repository's command on it.
-func (r *pending) diff(args ...string) {
-	options := []string{"-c", "core.quotePath=false"}
-	filters, _ := git(r.root, "config", "-z", "--name-only", "--get-regexp", `^filter\.`) // It fails when there are none.
-	for key := range strings.SplitSeq(string(filters), "\x00") {
-		if strings.Contains(key, "=") {
-			r.err = errors.New("a git filter's name holds \"=\", so it cannot be turned off")
-		} else if key != "" {
-			options = append(options, "-c", key+"=")
-		}
+func (r pending) diff(args ...string) (diffs []Diff, err error) {
+	options, err := withoutFilters(r.root)
+	if err != nil {
+		return nil, err
 	}
-	patch := r.git(slices.Concat(options, []string{
+	patch, err := git(r.root, slices.Concat(options, []string{
+		"-c", "core.quotePath=false",
 		"diff", "-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-prefix", "--ignore-submodules=all",
 	}, args)...)
-	for _, file := range strings.Split("\n"+patch, "\ndiff --git ")[1:] {
+	for _, file := range strings.Split("\n"+string(patch), "\ndiff --git ")[1:] {
 		header, hunks, _ := strings.Cut(file, "\n@@")
 		_, name, _ := strings.Cut(header, "\n+++ ")
 		var added, removed strings.Builder
@@ -150,6 +162,7 @@ func (r *pending) diff(args ...string) {
 				removed.WriteString(line[1:])
 			}
 		}
-		r.diffs = append(r.diffs, Diff{filepath.Join(r.root, strings.Trim(name, "\t\"")), added.String(), removed.String()})
+		diffs = append(diffs, Diff{filepath.Join(r.root, strings.Trim(name, "\t\"")), added.String(), removed.String()})
 	}
+	return diffs, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,8 +20,9 @@ const gitTimeout = 2 * time.Second
 func git(root string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, gitProgram(), slices.Concat([]string{"-c", "core.fsmonitor=false", "--no-optional-locks", "-C", root}, args)...)
-	cmd.Env = []string{"GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}
+	cmd := exec.CommandContext(ctx, gitProgram(), slices.Concat([]string{"-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit", "--no-optional-locks", "-C", root}, args)...)
+	// Git must take the repository at root or none, since that is the one whose settings have been looked at.
+	cmd.Env = []string{"GIT_CEILING_DIRECTORIES=" + filepath.Dir(root), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(strings.ToUpper(variable), "="); name == "HOME" || name == "USERPROFILE" || name == "SYSTEMROOT" {
 			cmd.Env = append(cmd.Env, variable)

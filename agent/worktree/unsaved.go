@@ -1,6 +1,8 @@
 package worktree
 
 import (
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -8,25 +10,37 @@ import (
 // Unsaved counts a work tree's uncommitted files, and the commits by which its
 // branch is behind its upstream, or else the remote's default branch. It fetches nothing.
 func Unsaved(root string) (files, behind int, err error) {
-	// git status would run the filters that the repository's config names. With none, git config exits 1.
-	names, _ := git(root, "config", "--null", "--name-only", "--get-regexp", `^filter\.`)
-	var args []string
-	for name := range strings.SplitSeq(string(names), "\x00") {
-		if strings.Contains(name, "=") {
-			return 0, 0, nil // it could not be overridden
-		} else if name != "" {
-			args = append(args, "-c", name+"=")
-		}
-	}
-	out, err := git(root, append(args, "status", "--porcelain", "--ignore-submodules=all", "--no-renames")...)
+	options, err := withoutFilters(root)
 	if err != nil {
 		return 0, 0, err
 	}
-	for _, ahead := range [...]string{"@{upstream}", "origin/HEAD"} {
-		if count, err := git(root, "rev-list", "--count", "HEAD.."+ahead, "--"); err == nil {
-			behind, _ = strconv.Atoi(strings.TrimSpace(string(count)))
-			break
+	out, err := git(root, append(options, "status", "--porcelain=v2", "--branch", "--ahead-behind", "--ignore-submodules=all", "--no-renames")...)
+	if err != nil {
+		return 0, 0, err
+	}
+	count := ""
+	for line := range strings.Lines(string(out)) {
+		if counts, ok := strings.CutPrefix(line, "# branch.ab "); ok {
+			_, count, _ = strings.Cut(counts, "-")
+		} else if line[0] != '#' {
+			files++
 		}
 	}
-	return strings.Count(string(out), "\n"), behind, nil
+	if count == "" && mayHaveDefaultBranch(root) {
+		out, _ = git(root, "rev-list", "--count", "HEAD..origin/HEAD", "--") // Without one, nothing is ahead.
+		count = string(out)
+	}
+	behind, _ = strconv.Atoi(strings.TrimSpace(count))
+	return files, behind, nil
+}
+
+// mayHaveDefaultBranch looks for origin/HEAD, which as a symbolic name is never packed, unless all names are kept in tables.
+func mayHaveDefaultBranch(root string) bool {
+	_, gitDir := findRepository(root)
+	for _, name := range [...]string{"refs/remotes/origin/HEAD", "reftable"} {
+		if _, err := os.Lstat(filepath.Join(commonDir(gitDir), name)); err == nil {
+			return true
+		}
+	}
+	return false
 }
