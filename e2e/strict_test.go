@@ -50,7 +50,21 @@ func TestSavingAPlanListsWhatTheExitWouldRefuse(t *testing.T) {
 		t.Errorf("the exit listed %q, and plan check gave %+v", faults, checked)
 	}
 	g.Write(g.planFile(), walkAwayPlan)
-	g.holds(g.Run("plan", "check", g.planFile()), "sealed")
+	g.holds(g.Run("plan", "check", g.planFile()), "sealed, with no answer")
+}
+
+func TestPlanCheckInTheAgentsShellKnowsTheUsersAnswer(t *testing.T) {
+	g := guardedSession(t, strict)
+	g.Write(g.planFile(), walkAwayPlan)
+	g.s.Call("Bash", input{"command": "stopgate plan check plan.md"})
+	g.Env = append(g.Env, "CLAUDE_CODE_SESSION_ID="+g.s.ID)
+	g.holds(g.Try("", "plan", "check", g.planFile()).Stdout, "has not chosen")
+	g.choose("Watch")
+	if checked := g.Try("", "plan", "check", g.planFile()); checked.Exit != 1 || !strings.Contains(checked.Stdout, `the user chose "watch"`) {
+		t.Errorf("got %+v, want the answer to be refused", checked)
+	}
+	g.choose("Walk away")
+	g.holds(g.Run("plan", "check", g.planFile()), "sealed.")
 }
 
 func TestOnlyTheSealedExitStartsAHandoff(t *testing.T) {

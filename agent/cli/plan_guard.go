@@ -21,6 +21,7 @@ import (
 	"stopgate/agent/install"
 	"stopgate/agent/journal"
 	"stopgate/agent/policy"
+	"stopgate/agent/rule"
 	"stopgate/agent/session"
 	"stopgate/agent/shipper"
 	"stopgate/agent/worktree"
@@ -45,7 +46,8 @@ func (a *app) planCheckCommand() *cobra.Command {
 		Short: "List what leaving plan mode would refuse in a plan",
 		Long: `List what leaving plan mode would refuse in a plan, and exit 1 if there is anything. Nothing is run.
 
-Proofs are always checked, and the seal where the policy has plan-seal on.`,
+Proofs are always checked, and the seal where the policy has plan-seal on. In the agent's shell,
+the plan's watch-or-walk-away line is also compared with the answer that the user gave in that session.`,
 		Example: "  stopgate plan check plans/limit.md --seal",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -71,8 +73,14 @@ Proofs are always checked, and the seal where the policy has plan-seal on.`,
 			list(policy.PlanProofs, sealed.ProofFaults())
 			checked := "its seal was not checked (--seal does)"
 			if seal || modes.Mode(policy.PlanSeal) != event.Off {
-				list(policy.PlanSeal, sealed.SealFaults())
-				checked = "sealed"
+				faults, compared, err := a.sealFaults(sealed)
+				if err != nil {
+					return err
+				}
+				list(policy.PlanSeal, faults)
+				if checked = "sealed"; !compared {
+					checked += ", with no answer of the user's to compare it with"
+				}
 			}
 			if failed {
 				return errReported
@@ -83,6 +91,27 @@ Proofs are always checked, and the seal where the policy has plan-seal on.`,
 	}
 	cmd.Flags().BoolVar(&seal, "seal", false, "check the seal whatever the policy says")
 	return cmd
+}
+
+// sealFaults also compares the plan with the user's answer, if a session runs this command and holds one.
+func (a *app) sealFaults(sealed guard.Sealed) (faults []string, compared bool, err error) {
+	faults = sealed.SealFaults()
+	id := os.Getenv(agentSessionVariable)
+	if id == "" {
+		return faults, false, nil
+	}
+	configDir, err := claude.ConfigDir()
+	if err != nil || claude.Locate(configDir, id) == "" {
+		return faults, false, err
+	}
+	err = a.inspectOwn(configDir, id, func(in *rule.Input) (err error) {
+		var fault string
+		if fault, compared, err = in.ChoiceFault(sealed); fault != "" {
+			faults = append(faults, fault)
+		}
+		return err
+	})
+	return faults, compared, err
 }
 
 // handoffWait is several times a client's start, and well below the two minutes that the agent's shell allows.
@@ -114,7 +143,7 @@ func (a *app) handOff(ctx context.Context, out io.Writer, path string) error {
 	if err := errors.Join(userErr, dirErr); err != nil {
 		return err
 	}
-	link := handoff.Link{From: os.Getenv("CLAUDE_CODE_SESSION_ID"), Handoff: event.Handoff{To: handoff.NewSession()}}
+	link := handoff.Link{From: os.Getenv(agentSessionVariable), Handoff: event.Handoff{To: handoff.NewSession()}}
 	window, err := a.handoffWindow(&link, configDir, path)
 	if err != nil {
 		return err

@@ -30,6 +30,7 @@ const (
 // pointers returns the phrases of a text that send the reader to other text.
 func pointers(text string, option bool) (phrases []string) {
 	for _, sentence := range sentences(text) {
+		phrases = append(phrases, chinesePointers(sentence, option)...)
 		words := phraseWords(sentence)
 		promise, contrast := false, -1
 		for i, word := range words {

@@ -46,7 +46,10 @@ func quote(text string) string { return fmt.Sprintf("%.*q", maxQuoteRunes, text)
 
 // codeWord returns the first word of a title that only a programmer would write, and what it is.
 func codeWord(title string) (word, kind string) {
-	for field := range strings.FieldsSeq(title) {
+	// Chinese sets no space around a name.
+	for field := range strings.FieldsFuncSeq(title, func(r rune) bool {
+		return unicode.IsSpace(r) || isHan(r) || strings.ContainsRune("，。：；（）、", r)
+	}) {
 		word := strings.TrimRight(strings.TrimLeft(field, `("'“‘[*`+"`"), `"'”’]*,;:!?.`+"`")
 		if !strings.Contains(word, "(") {
 			word = strings.TrimRight(word, ")`")

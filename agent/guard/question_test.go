@@ -25,9 +25,9 @@ func TestTitlesAreInTheUsersWords(t *testing.T) {
 	sorts(t, func(title string) bool { word, _ := codeWord(title); return word != "" }, `
 		Edit cache.go ¦ README.md ¦ Use .env ¦ Drop .gitignore ¦ In src/auth ¦ Move to docs/ ¦ Dockerfile ¦ Keep index.js (Recommended)
 		Use --force ¦ Pass -v ¦ (--dry-run) ¦ Call flushAll() ¦ flush() ¦ max_size ¦ MAX_SIZE ¦ useState ¦ UserService ¦ std::vector
-		os.Exit ¦ $HOME ¦ `+"Use `cache`", `
+		修改config.go文件 ¦ 使用--force参数 ¦ os.Exit ¦ $HOME ¦ `+"Use `cache`", `
 		Keep it ¦ Node.js ¦ Next.js app ¦ GitHub ¦ PostgreSQL ¦ TypeScript ¦ iOS and macOS ¦ iPhone ¦ gRPC ¦ CI/CD ¦ Read/write ¦ .NET
-		Yes (Recommended) ¦ File(s) ¦ Version 2.1 ¦ Opt-in - later ¦ $5 a month ¦ -5 degrees ¦ e.g. daily ¦ example.com ¦ OAuth ¦ WebSockets ¦ Wait... ¦ 保留`)
+		Yes (Recommended) ¦ File(s) ¦ Version 2.1 ¦ Opt-in - later ¦ $5 a month ¦ -5 degrees ¦ e.g. daily ¦ example.com ¦ OAuth ¦ WebSockets ¦ Wait... ¦ 保留 ¦ 使用GitHub登录（推荐）`)
 }
 
 func TestPointers(t *testing.T) {
@@ -44,6 +44,17 @@ func TestPointers(t *testing.T) {
 	sorts(t, func(text string) bool { return pointers(text, true) != nil },
 		`Same as above. ¦ Like the option above, but slower. ¦ Same as the previous option. ¦ Unlike that, it does what the plan in my reply says.`,
 		`Unlike the option above, it is free. ¦ Unlike the shared cache approach above, it is free. ¦ None of the above ¦ Faster than the option above.`)
+}
+
+func TestPointersInChinese(t *testing.T) {
+	sorts(t, func(text string) bool { return pointers(text, false) != nil }, `
+		上面的复述准确吗？ ¦ 上述方案可以吗？ ¦ 如上所述，它很慢。 ¦ 详见上文。 ¦ 以上哪个方案更好？ ¦ 你同意以上理解吗？ ¦ 前面提到的缓存要保留吗？
+		我的回复中的计划对吗？ ¦ 如前所述，选哪个？ ¦ 按照我刚才说的做吗？ ¦ 上面列出的选哪个？ ¦ 见上面。 ¦ 同上`, `
+		限制设为 10 MB 以上吗？ ¦ 需要三个以上的方案吗？ ¦ 把摘要放在图表上方吗？ ¦ 上面的表格完整吗？ ¦ 要保留上下文吗？ ¦ 我会在我的回复中列出。继续吗？
+		比如上传失败时要重试吗？ ¦ 文档里要禁用“如上所述”吗？ ¦ 之前的方案还要兼容吗？ ¦ 发布之前说明原因吗？ ¦ 要加上文件名吗？ ¦ 按钮上面的说明要加粗吗？
+		下面哪个选项合适？ ¦ 要不要配上文字？ ¦ 目前文档放在哪里？ ¦ 合同上要签名吗？ ¦ 当前文本要保留吗？`)
+	sorts(t, func(text string) bool { return pointers(text, true) != nil },
+		`同上。 ¦ 和上面的方案一样，但更慢。`, `与上面的方案不同，它是免费的。 ¦ 以上都不是 ¦ 比上面的方案更快。`)
 }
 
 func TestSentences(t *testing.T) {

@@ -85,6 +85,21 @@ func planSeal(in *Input) ([]Finding, error) {
 	return listed(faults, "The plan is not sealed. "+mendLead(in), "the plan is not sealed"), nil
 }
 
+// ChoiceFault compares a plan's watch-or-walk-away line with the answer that the session holds, as its exit would.
+// An approval spends the answer, so after one there is nothing to compare with.
+func (in *Input) ChoiceFault(sealed guard.Sealed) (fault string, compared bool, err error) {
+	choice, err := recordedChoice(in)
+	if err != nil {
+		return "", false, err
+	}
+	if choice == "" {
+		if track, err := in.Plan(); err != nil || track != nil && track.Asked && !track.Ledger().Planning {
+			return "", false, err
+		}
+	}
+	return sealed.ChoiceFault(choice), true, nil
+}
+
 func recordChoice(in *Input) (Remark, error) {
 	if choice, offered := guard.Answered(in.Entry.Call().Questions, in.Entry.Result().Answers); offered {
 		in.Memory.Guard.Choice = choice

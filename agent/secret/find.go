@@ -30,7 +30,7 @@ type shape struct {
 
 // anchors are bytes that are rare in code, and of which every prefix has one.
 // Searching for them is many times faster than searching for each prefix.
-const anchors = "-_IJ"
+const anchors = "-_IJk"
 
 const pemBegin = "-----BEGIN "
 
@@ -59,6 +59,7 @@ var shapes = [...]shape{
 	{"a Slack token", "xoxs-", 4, readSlack, urlSafe, 20, 0},
 	{"a Slack token", "xoxe-", 4, readSlack, urlSafe, 20, 0},
 	{"a Slack token", "xapp-", 4, readSlack, urlSafe, 20, 0},
+	{"a Slack webhook URL", "hooks.slack.com/", 3, readWebhook, base64Standard, 18, 0},
 	{"a Stripe key", "sk_live_", 2, readToken, alphanumeric, 24, 0},
 	{"a Stripe key", "rk_live_", 2, readToken, alphanumeric, 24, 0},
 	// The shorter test keys are the shared ones of Stripe's manual.
@@ -140,6 +141,16 @@ func readSlack(s *shape, text string) (value string, seen int) {
 	body, fits := s.body(text[len(s.prefix):])
 	last := body[strings.LastIndexByte(body, '-')+1:]
 	if seen = len(s.prefix) + len(body); fits && len(last) >= s.least && !placeholder(last) {
+		value = text[:seen]
+	}
+	return value, seen
+}
+
+// readWebhook judges a URL by the last part of its path, which follows a kind and at least two ids.
+func readWebhook(s *shape, text string) (value string, seen int) {
+	body, fits := s.body(text[len(s.prefix):])
+	last := body[strings.LastIndexByte(body, '/')+1:]
+	if seen = len(s.prefix) + len(body); fits && strings.Count(body, "/") >= 3 && len(last) >= s.least && !placeholder(last) {
 		value = text[:seen]
 	}
 	return value, seen

@@ -39,6 +39,8 @@ func TestPlaceholdersAndExamplesPass(t *testing.T) {
 		{"aws_secret_access_key = ", "wJalrXUtnFEMI/K7MDENG/", "bPxRfiCYEXAMPLEKEY"}, {"AWS_SECRET_ACCESS_KEY=", "${AWS_SECRET}"},
 		{"ghp_", strings.Repeat("a1", 18)}, {"ghp_", "16C7e42F292c6912", "E7710c838347Ae178B4a"}, {"ghp_", "[A-Za-z0-9]{36}"},
 		{"ghp_", "FAKE", random[4:]}, {"AIza", "SyYOUR_API_KEY_GOES_RIGHT_HERE_0912"}, {"xoxb-", "1234567890-1234567890-AbCdEfGhIjKlMnOpQrStUvWx"},
+		{"https://hooks.slack.com/services/", "T00000000/B00000000/", strings.Repeat("X", 24)}, {"hooks.slack.com/services/", "T024BE7LD/B024BE7LH/${TOKEN}"},
+		{"hooks.slack.com/services/", "YOUR/WEBHOOK/URL"}, {"hooks.slack.com/services/", random[:24]},
 		{"sk_test_", random[:24]}, {"sk_live_", "4eC39HqLyjWDarjt", "T1zdp7dc"}, {"pk_live_", random},
 		{part(`{"alg":"HS256"}`), part(`{"name":"John Doe"}`), random}, {part(`{"alg":"none"}`), part(`{"sub":"7"}`)},
 		{part(`{"alg":"HS256"}`), part(`{"sub":"7"}`), "signature"},

@@ -32,6 +32,10 @@ func Keys(seed uint64) map[string][]string {
 		"GitHub":    {"ghp_" + random(letters, 36), "github_pat_" + random(letters, 22) + "_" + random(letters, 59)},
 		"Google":    {"AIza" + random(letters+"-_", 35)},
 		"Slack":     {"xoxb-1234567890-1234567890123-" + random(letters, 24), "xoxp-11-22-33-" + random("0123456789abcdef", 32)},
+		"webhook URL": {
+			"hooks.slack.com/services/T0" + random(capitals, 7) + "/B0" + random(capitals, 9) + "/" + random(letters, 24),
+			"hooks.slack.com/triggers/T0" + random(capitals, 7) + "/123456789/" + random("0123456789abcdef", 32),
+		},
 		"Stripe":    {"sk_live_" + random(letters, 24), "sk_test_" + random(letters, 99)},
 		"Web Token": {part(`{"alg":"HS256"}`) + part(`{"sub":"7","role":"admin"}`) + random(letters+"-_", 43)},
 		"private":   {pem("RSA PRIVATE KEY", "\n"), pem("PRIVATE KEY", `\n`), pem("PGP PRIVATE KEY BLOCK", "\r\n  ")},
