@@ -7,6 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// theirRows finds a person's events or requests, called t, by the index of their sessions. Nothing else spares reading the whole table.
+const theirRows = `t.person_id = $1 AND t.session_id = ANY(0::bigint || ARRAY(SELECT id FROM sessions WHERE person_id = $1))`
+
 // Erase deletes a user with their credentials and machines, and makes their
 // other rows nobody's. It changes no total. Call it within [Store.Write].
 //
@@ -15,8 +18,8 @@ import (
 func Erase(ctx context.Context, tx pgx.Tx, person int64) error {
 	const theirMachines = "machine_id IN (SELECT id FROM machines WHERE person_id = $1)"
 	statements := []string{
-		`UPDATE events SET person_id = 0, machine_id = 0, raw = NULL WHERE person_id = $1`,
-		`UPDATE requests SET person_id = 0, machine_id = 0, raw = NULL WHERE person_id = $1`,
+		`UPDATE events t SET person_id = 0, machine_id = 0, raw = NULL WHERE ` + theirRows,
+		`UPDATE requests t SET person_id = 0, machine_id = 0, raw = NULL WHERE ` + theirRows,
 		`UPDATE plans SET person_id = 0, name = 'erased-' || gen_random_uuid() WHERE person_id = $1`,
 		`UPDATE handoffs h SET person_id = 0, to_session = 'erased-' || coalesce(
 			(SELECT s.id::text FROM sessions s WHERE s.person_id = $1 AND s.name = h.to_session), gen_random_uuid()::text)

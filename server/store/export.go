@@ -11,10 +11,14 @@ import (
 
 // withNames selects a person's rows of a table, with names in place of the ids of projects and models.
 func withNames(table, more, order string) string {
+	theirs := "t.person_id = $1"
+	if table == "events" || table == "requests" {
+		theirs = theirRows
+	}
 	return `SELECT to_jsonb(t) - '{person_id,project_id,model_id,rule_id,rule_ids}'::text[] ||
 			jsonb_build_object('project', p.name, 'model', m.name` + more + `)
 		FROM ` + table + ` t JOIN projects p ON p.id = t.project_id JOIN models m ON m.id = t.model_id
-		WHERE t.person_id = $1 ORDER BY ` + order
+		WHERE ` + theirs + ` ORDER BY ` + order
 }
 
 // exported lists each part of an export, with the query that gives its rows as JSON.
