@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +17,8 @@ const (
 	MaxHeaderBytes = 64 << 10
 	// maxDetailBytes keeps an acknowledgement that refuses a whole batch within what an agent reads.
 	maxDetailBytes = 120
+	// smallEventBytes is below the size of what agents send, so that a batch's events seldom outgrow their first slice.
+	smallEventBytes = 150
 )
 
 var errTooMany = errors.New("too many events or findings")
@@ -85,7 +86,7 @@ func open(body []byte) (parts envelope, err error) {
 func decodeEvents(list []byte, at clocks, batch *store.Batch, ack *event.Ack) error {
 	var one decoder
 	findings := 0
-	batch.Events = make([]store.Event, 0, min(bytes.Count(list, []byte(`"type"`)), event.MaxBatchEvents))
+	batch.Events = make([]store.Event, 0, min(len(list)/smallEventBytes+1, event.MaxBatchEvents))
 	return members(list, '[', ']', func(raw []byte) error {
 		index := len(batch.Events) + len(ack.Refused)
 		e, no := one.accept(raw, at)
