@@ -29,9 +29,11 @@ const (
 	smallIngest   = 200_000
 )
 
-// company is the team of the large inputs.
+// company is the team of the large inputs. A scale above 1 multiplies its people and projects, by which
+// rollups and pages grow, and leaves its events alone: ten times as many would take 50 GB and hours.
 func (b *bench) company() demo.Scale {
-	return demo.Scale{People: 200, Projects: 100, Days: 365, Events: b.scaled(10_000_000), Seed: b.seed}
+	wider, fewer := max(b.scale, 1), min(b.scale, 1)
+	return demo.Scale{People: int(200 * wider), Projects: int(100 * wider), Days: 365, Events: int(10_000_000 * fewer), Seed: b.seed}
 }
 
 // traffic yields what a team sends, for at least as many events as are wanted.
@@ -59,10 +61,10 @@ func backlogTraffic(scale demo.Scale, team []*demo.Person) iter.Seq2[*demo.Perso
 }
 
 func ingests(b *bench) {
-	rate := b.ingest("live sessions", liveTraffic, smallIngest, time.Hour)
-	b.ingest("backlogs of four weeks", backlogTraffic, smallIngest, time.Hour)
-	// The uploads are made beforehand, with some to spare.
-	seconds := float64(ingestSeconds) * b.scale
+	rate := b.ingest("live sessions", liveTraffic, b.scaled(smallIngest), time.Hour)
+	b.ingest("backlogs of four weeks", backlogTraffic, b.scaled(smallIngest), time.Hour)
+	// The uploads are made beforehand, with some to spare, and held in memory. So no scale makes this run longer.
+	seconds := ingestSeconds * min(b.scale, 1)
 	b.ingest("live sessions", liveTraffic, int(1.25*rate*seconds), time.Duration(seconds*float64(time.Second)))
 }
 

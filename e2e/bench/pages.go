@@ -23,7 +23,8 @@ const (
 	pageGoal = 100 * time.Millisecond
 	// pageRounds puts two answers above the 95th percentile.
 	pageRounds = 40
-	// finalists is how many of a route's slowest filters are tried again, since one try can be unlucky.
+	// finalists is how many of a route's slowest filters are tried again, since one try can be unlucky,
+	// and how many of the slowest routes are timed again in a flood.
 	finalists = 3
 	// sessionEvery is about a thousand times the pace at which the large history was made.
 	sessionEvery = 100 * time.Millisecond
@@ -31,21 +32,24 @@ const (
 	floodEvents = 1_000_000
 )
 
-// pages times every route that answers a GET, each with its slowest filter, while sessions arrive.
+// pages times the forms, and every route that answers a GET with its slowest filter, while sessions arrive.
 func pages(b *bench) {
 	small := b.newSite(harness.NewServer(b, "--welcome"), demo.Scale{People: 5, Projects: 3, Days: 30, Events: 10_000, Seed: b.seed})
-	all := small.timeRoutes()
-	worst := slowest(all)
-	worst.work = fmt.Sprintf("The slowest of %d routes: %s", len(all), worst.work)
-	worst.within(pageGoal)
+	all := slowestFirst(append(small.timeForms(), small.timeRoutes()...))
+	all[0].work = fmt.Sprintf("The slowest of %d routes and forms: %s", len(all), all[0].work)
+	all[0].within(pageGoal)
 	small.server.Stop()
 
 	large := b.newSite(b.largeServer(), b.company())
-	all = large.timeRoutes()
-	for _, r := range all {
+	// Forms come first, because they make the policy's versions, which have a route.
+	forms, routes := large.timeForms(), large.timeRoutes()
+	for _, r := range slices.Concat(routes, forms) {
 		r.within(pageGoal)
 	}
-	large.timeInFlood(slowest(all).request).within(pageGoal)
+	large.timeSlowForms(b.company())
+	for _, r := range slowestFirst(routes)[:finalists] {
+		large.timeInFlood(r.request).within(pageGoal)
+	}
 }
 
 func (b *bench) largeServer() *harness.Server {
@@ -63,8 +67,8 @@ type timed struct {
 	request request
 }
 
-func slowest(all []timed) timed {
-	return slices.MaxFunc(all, func(a, b timed) int { return cmp.Compare(a.took, b.took) })
+func slowestFirst(all []timed) []timed {
+	return slices.SortedFunc(slices.Values(all), func(a, b timed) int { return cmp.Compare(b.took, a.took) })
 }
 
 func (s *site) timeRoutes() (all []timed) {
@@ -79,17 +83,24 @@ func (s *site) timeRoutes() (all []timed) {
 			r = s.slowestOf(s.filtered(r))
 			queries[r.route] = r.query
 		}
-		all = append(all, s.time(r))
+		all = append(all, s.timeRoute(r))
 	}
 	return all
 }
 
-func (s *site) time(r request) timed {
+func (s *site) timeRoute(r request) timed { return timed{s.time(r.String(), func() { s.read(r) }), r} }
+
+func (s *site) time(what string, ask func()) row {
 	peak := s.server.WatchMemory()
-	return timed{row{
-		work: fmt.Sprintf("%s, p95 at %d events", r, s.team.Events), took: s.p95(r),
-		beside: "`/readyz`", other: s.p95(request{path: "/readyz"}), memory: fmt.Sprintf("%d MiB", peak()),
-	}, r}
+	took := p95(ask)
+	return s.row(what+", p95", took, peak())
+}
+
+func (s *site) row(work string, took time.Duration, mib int) row {
+	return row{
+		work: fmt.Sprintf("%s at %d events", work, s.team.Events), took: took, memory: fmt.Sprintf("%d MiB", mib),
+		beside: "`/readyz`", other: p95(func() { s.read(request{path: "/readyz"}) }),
+	}
 }
 
 // timeInFlood times a request while the server stores all that it can.
@@ -105,7 +116,7 @@ func (s *site) timeInFlood(r request) timed {
 		}
 		return err
 	})
-	result := s.time(r)
+	result := s.timeRoute(r)
 	cancel()
 	s.b.must(sender.Wait())
 	result.work += fmt.Sprintf(", with ingest at its limit of %.0f a second", float64(sent)/time.Since(began).Seconds())
@@ -115,9 +126,13 @@ func (s *site) timeInFlood(r request) timed {
 // load sends a server a team's history, unless it has one from an earlier run.
 func (b *bench) load(server *harness.Server, scale demo.Scale) demo.Filled {
 	people := &auth.Service{DB: server.Database(), Log: slog.Default()}
-	var stored int
-	b.must(people.DB.QueryRow(b.Context(), `SELECT coalesce(sum(total), 0) FROM metric_counts WHERE metric = 'events'`).Scan(&stored))
+	var stored, machines int
+	b.must(people.DB.QueryRow(b.Context(), `
+		SELECT coalesce(sum(total), 0), (SELECT count(*) FROM machines) FROM metric_counts WHERE metric = 'events'`).Scan(&stored, &machines))
 	if stored > 0 {
+		if machines != scale.People {
+			b.Fatalf("%s holds a team of %d and not %d: give each scale and seed a folder of its own", server.DataDir, machines, scale.People)
+		}
 		team, err := scale.Join(b.Context(), people, server.URL)
 		b.must(err)
 		team.Events = stored
@@ -160,7 +175,7 @@ func (s *site) slowestOf(requests []request) request {
 	took := map[request]time.Duration{}
 	for _, tries := range []int{1, 3} {
 		for _, r := range requests {
-			took[r] = median(s.times(r, tries))
+			took[r] = median(times(tries, func() { s.read(r) }))
 		}
 		slices.SortFunc(requests, func(a, b request) int { return cmp.Compare(took[b], took[a]) })
 		requests = requests[:min(finalists, len(requests))]
@@ -168,17 +183,16 @@ func (s *site) slowestOf(requests []request) request {
 	return requests[0]
 }
 
-func (s *site) p95(r request) time.Duration {
-	return slices.Sorted(slices.Values(s.times(r, pageRounds)))[pageRounds*95/100-1]
+func p95(ask func()) time.Duration {
+	return slices.Sorted(slices.Values(times(pageRounds, ask)))[pageRounds*95/100-1]
 }
 
 // times runs from the connection's start to the answer's last byte.
-func (s *site) times(r request, rounds int) (times []time.Duration) {
+func times(rounds int, ask func()) (all []time.Duration) {
 	for range rounds {
 		began := time.Now()
-		_, err := s.get(r)
-		times = append(times, time.Since(began))
-		s.b.must(err)
+		ask()
+		all = append(all, time.Since(began))
 	}
-	return times
+	return all
 }

@@ -42,6 +42,13 @@ func (r request) String() string {
 
 func (s *site) get(r request) (string, error) { return s.server.Try(r.path+"?"+r.query, r.token) }
 
+// read is [site.get] for a request that must succeed.
+func (s *site) read(r request) string {
+	body, err := s.get(r)
+	s.b.must(err)
+	return body
+}
+
 func both(query, more string) string { return strings.Trim(query+"&"+more, "&") }
 
 func (b *bench) newSite(server *harness.Server, scale demo.Scale) *site {
@@ -146,9 +153,7 @@ func (s *site) options(r request) (options []string) {
 			}
 		}
 	}
-	page, err := s.get(r)
-	s.b.must(err)
-	for _, link := range links(page) {
+	for _, link := range links(s.read(r)) {
 		for _, name := range []string{"show", "by"} {
 			if value := link.Query().Get(name); link.Path == r.path && value != "" {
 				options = append(options, name+"="+value)

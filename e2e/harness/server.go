@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -203,6 +204,11 @@ func (s *Server) Page(path string) string {
 
 // Try returns the body at a path, read with a token or else as [Server.Page] does. Any status but 200 is an error.
 func (s *Server) Try(path, token string) (string, error) { return s.fetch(path, token, "") }
+
+// Submit sends a form as the one who used [Server.SignIn], and returns the page to which it leads.
+func (s *Server) Submit(path string, form url.Values) (string, error) {
+	return s.fetch(path, "", form.Encode())
+}
 
 // fetch gets a path, or posts an encoded form to it. It takes any status but 200 for an error.
 func (s *Server) fetch(path, token, form string) (string, error) {
