@@ -23,11 +23,14 @@ type sightings struct {
 	spoke       bool // it printed something that shows it ran
 	tested      bool // some test passed
 	warned      bool // it listed findings that are no errors
+	erred       bool // it showed a failure of its own, beyond a task runner's word that it failed
 	endsWell    bool // its last summary is not one of failure
 }
 
-// onlyWarned reports whether the one sign of failure is a count of findings, none of which was an error.
-func (s *sightings) onlyWarned() bool { return s.warned && s.failedKinds == Lint }
+// onlyWarned reports whether the one sign of failure follows from findings that are no errors.
+func (s *sightings) onlyWarned() bool {
+	return s.warned && (s.failedKinds == Lint || s.failedKinds == 0 && s.endsWell)
+}
 
 // ranNothing reports whether no test ran, and nothing failed but the runner for that reason.
 func (s *sightings) ranNothing() bool {
@@ -67,6 +70,7 @@ func (s *sightings) add(sig signal, line string, onlyTests bool) {
 		if sig.sense == crashes && s.endsWell && (strings.HasPrefix(s.success, "OK") || match("* passed* in *", s.success)) {
 			return
 		}
+		s.erred = s.erred || sig.sense != fails || sig.kinds != 0
 		if sig.sense <= faults {
 			if sig.kinds != static { // that says only that it was no test
 				s.failedKinds |= sig.kinds
@@ -116,9 +120,9 @@ func (s *Step) accepts(sig signal) bool {
 		return false
 	case s.Kinds == Run && shell.OneOf(s.Tool, probePrograms):
 		return sig.kinds == Run // the rest is what the service answered
-	case s.Kinds == Run && !s.Vague:
+	case s.Kinds&^Deploy == Run && !s.Vague:
 		return sig.kinds == 0 || sig.kinds&(Test|Run) != 0 || s.family.compiles() && sig.sense != passes
-	case sig.kinds == 0 || s.Vague || sig.kinds&s.Kinds != 0:
+	case sig.kinds == 0 || s.Vague || s.Kinds&Run != 0 && sig.kinds == Test || sig.kinds&s.Kinds != 0:
 		return true
 	}
 	// Anything that runs code may have to compile it first.
@@ -160,6 +164,12 @@ func (t *trial) attribute() {
 		r := &t.runs[listeners[at]]
 		if r.crowded && (sig.nested && sig.sense == faults || sig.sense == errs) {
 			continue
+		}
+		if sig.sense == fails && r.step.Part && mentions([]string{line}, "coverage", "threshold") {
+			sig.sense = warns // part of a suite cannot reach the whole suite's coverage
+		}
+		if r.seen.failure.sense == errs && sig.sense == progress && startsWithTick(line) { // the work went on
+			r.seen.failure, r.seen.failureLine, r.calm = signal{}, "", n
 		}
 		r.seen.add(sig, line, r.step.Kinds == Test && r.announced&static == 0)
 		if sig.kinds == Test && sig.sense > progress && sig.sense <= fails {

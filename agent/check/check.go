@@ -99,6 +99,8 @@ type Step struct {
 	// Vague says that a Check is a task or script whose name does not tell
 	// which kinds it covers, so Kinds is a guess.
 	Vague bool
+	// OnlyTypes says that a Check is of types alone, so a bundler may succeed where it fails.
+	OnlyTypes bool
 	// CI says that a Check reports on pushed commits, not on the work tree.
 	CI bool
 	// Observes says that a Look is at a running system: its status or its logs.

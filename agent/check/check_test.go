@@ -27,7 +27,7 @@ func describe(steps []Step) string {
 		for _, trait := range []struct {
 			on   bool
 			name string
-		}{{s.Part, " part"}, {s.Filtered, " filtered"}, {s.Vague, " vague"}, {s.Removes, " removes"}} {
+		}{{s.Part, " part"}, {s.Filtered, " filtered"}, {s.Vague, " vague"}, {s.OnlyTypes && s.Kinds != Types, " only types"}, {s.Removes, " removes"}} {
 			if trait.on {
 				text += trait.name
 			}
@@ -57,7 +57,7 @@ var readCases = [][2]string{
 	{"go test ./calc", "test part"},
 	{"cargo +nightly test adds", "test part filtered"},
 	{"pnpm --filter web test", "test part"},
-	{"yarn tsc --noEmit", "types"},
+	{"yarn tsc --noEmit", "build+types only types"},
 	{"yarn tsc -b", "build+types"},
 	{"npm run format:check", "lint"},
 	{"npm run format", "format"},

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"strings"
 
 	"stopgate/agent/shell"
@@ -15,18 +16,26 @@ func (t *trial) watched(r *run) Verdict {
 	}
 	jobs := map[string]job{}
 	var names []string
+	polls := r.step.command().Conditional || t.sleeps(r.step.at)
 	for _, line := range t.lines[r.from:r.to] {
 		name, state := jobState(line)
 		if state == nothing {
 			continue
 		}
+		if polls && name == line {
+			name = "" // each round's answer replaces the last
+		}
 		if _, known := jobs[name]; !known {
 			names = append(names, name)
 		}
 		jobs[name] = job{state, line}
-		if strings.HasSuffix(r.step.Tool, " list") {
+		if strings.HasSuffix(r.step.Tool, " list") && name != "" {
 			break // older runs follow
 		}
+	}
+	var named Kind
+	for _, name := range names {
+		named |= nameTask(name).kinds
 	}
 	v := Verdict{Kinds: r.step.Kinds}
 	for _, name := range names {
@@ -35,11 +44,8 @@ func (t *trial) watched(r *run) Verdict {
 			if v.Outcome != Failed {
 				v.Outcome, v.Line = Failed, job.line
 			}
-			if kinds := nameTask(name).kinds & suite; kinds != 0 {
-				v.FailedKinds |= kinds
-			} else {
-				v.FailedKinds = v.Kinds
-			}
+			// A job whose name does not tell may be any check that no other job is named for.
+			v.FailedKinds |= cmp.Or(nameTask(name).kinds&suite, v.Kinds&^named, v.Kinds)
 		case job.state == waits && v.Outcome != Failed:
 			v.Outcome, v.Line = Pending, job.line
 		case v.Outcome == Unknown:
@@ -61,6 +67,9 @@ func (t *trial) watched(r *run) Verdict {
 
 // jobState reads one line of gh's tables, watch screens or JSON.
 func jobState(line string) (name string, state sense) {
+	if match("*Run *completed with '*'", line) {
+		return line, stateOf(strings.Trim(line[strings.LastIndexByte(line, ' ')+1:], "'"))
+	}
 	if symbol, rest, _ := strings.Cut(line, " "); shell.OneOf(symbol, "✓ X *") {
 		// A job's line has its id; a step's or an annotation's has not.
 		name, _, isJob := strings.Cut(rest, " (ID ")
@@ -71,9 +80,6 @@ func jobState(line string) (name string, state sense) {
 			name = name[:at]
 		}
 		return name, stateOf(symbol)
-	}
-	if match("Run *completed with '*'", line) {
-		return line, stateOf(strings.Trim(line[strings.LastIndexByte(line, ' ')+1:], "'"))
 	}
 	if fields := strings.Split(line, "\t"); len(fields) > 3 {
 		switch {

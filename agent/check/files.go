@@ -33,6 +33,14 @@ func (s *Step) file(c *shell.Command, name string, args []string) bool {
 		}
 	case "rm", "unlink", "trash", "rimraf":
 		s.remove(c, shell.Operands(args, ""))
+	case "scp":
+		if s.Role = Other; len(args) > 1 && strings.Contains(args[len(args)-1], ":") {
+			s.Role, s.Kinds = Check, Deploy
+		}
+	case "open":
+		if s.Role = Other; len(args) > 0 && strings.HasSuffix(args[len(args)-1], ".app") {
+			s.Role, s.Kinds = Check, Run
+		}
 	case "mv", "cp", "install", "rsync":
 		s.copy(name, shell.Operands(args, "-m -e --exclude --include"))
 	case "tee", "sponge", "truncate":

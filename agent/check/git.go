@@ -26,6 +26,9 @@ func (s *Step) git(args []string) {
 	switch verb {
 	case "commit", "push":
 		s.Role = Commit
+		if verb == "push" && len(operands) > 0 && shell.OneOf(operands[0], "heroku dokku production prod staging deploy") {
+			s.Role, s.Kinds = Check, Deploy // the remote builds and starts what it receives
+		}
 	case "grep":
 		s.search(args)
 	case "ls-files", "ls-tree":

@@ -23,13 +23,13 @@ func (s *Step) interpreter(c *shell.Command, name string, args []string) bool {
 			if shell.OneOf(name, "perl ruby") && slices.ContainsFunc(args, editsInPlace) {
 				s.substitute(c, args[i+1], shell.Operands(args[i+2:], "-e"))
 			} else {
-				s.inline(args[i+1])
+				s.inline(args[i+1], slices.ContainsFunc(args[:i], func(flag string) bool { return strings.HasPrefix(flag, "-r") || strings.HasPrefix(flag, "-I") }))
 			}
 			return true
 		case shell.OneOf(arg, valued):
 			i++
 		case arg == "-":
-			s.inline(c.Input)
+			s.inline(c.Input, false)
 			return true
 		case strings.HasPrefix(arg, "-"), arg == "run":
 		default:
@@ -40,7 +40,7 @@ func (s *Step) interpreter(c *shell.Command, name string, args []string) bool {
 		}
 	}
 	if c.Input != "" {
-		s.inline(c.Input)
+		s.inline(c.Input, false)
 	} else if c.Fed || c.InputFile != "" {
 		s.Role = Opaque
 	}
@@ -82,10 +82,11 @@ func (s *Step) module(c *shell.Command, words []string) {
 
 // inline reads code given on the command line. It is an edit if it plainly
 // writes files, a run if it loads more than the standard library's means of
-// looking at data, and otherwise a look.
-func (s *Step) inline(code string) {
+// looking at data or tries some logic out, and otherwise a look. preloaded says
+// that the interpreter's flags load code.
+func (s *Step) inline(code string, preloaded bool) {
 	files, writes := writtenFiles(code)
-	switch runs := loadsCode(code); {
+	switch runs := preloaded || loadsCode(code); {
 	case len(files) > 0 && (!runs || !allScratch(files)):
 		s.edit(files)
 		s.MayWrite = s.MayWrite || writes > len(files)
@@ -95,7 +96,15 @@ func (s *Step) inline(code string) {
 		s.Role = Opaque
 	case strings.Contains(code, "ast.parse(") || strings.Contains(code, "py_compile"):
 		s.Role, s.Kinds = Check, Build
+	case !s.command().Fed && triesOut(code):
+		s.Role, s.Kinds = Check, Run
 	}
+}
+
+// triesOut reports whether code puts a copy of some logic through cases of its own, and reads no data.
+func triesOut(code string) bool {
+	return mentions([]string{code}, "for ", "for(", "foreach", "def ", "function", "=>", "assert") &&
+		!mentions([]string{code}, "open(", "read", "stdin", "argv", "glob", "listdir", "walk(", "require(", "environ", "path(")
 }
 
 func allScratch(files []string) bool {
@@ -108,7 +117,7 @@ const dataModules = "json sys os re pathlib collections itertools functools math
 	"fs path util crypto js-yaml readline url"
 
 func loadsCode(code string) bool {
-	for _, call := range [...]string{"fetch(", "exec(", "Net::HTTP", "require_relative", "autoload.php"} {
+	for _, call := range [...]string{"fetch(", "exec(", "Net::HTTP", "require_relative", ".php", "new Function(", "eval(", "vm.Script", "dofile("} {
 		if strings.Contains(code, call) {
 			return true
 		}

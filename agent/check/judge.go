@@ -118,7 +118,7 @@ func (t *trial) verdict(step *Step) Verdict {
 	switch {
 	case r.skipped:
 		return Verdict{Outcome: NotRun, Kinds: step.Kinds}
-	case step.Role == Check && (t.result.Background || c.Background && r.seen.success == "" && !r.seen.failed()):
+	case step.Role == Check && (t.result.Background || c.Background && r.seen.success == "" && !r.seen.failed() && !t.startsUp(step)):
 		return Verdict{Outcome: Pending, Kinds: step.Kinds}
 	case step.CI:
 		return t.watched(r)
@@ -134,6 +134,16 @@ func (t *trial) verdict(step *Step) Verdict {
 		return Verdict{Outcome: Passed}
 	}
 	return Verdict{}
+}
+
+// startsUp reports whether the line runs the code in the background and gives it time to fail in view.
+func (t *trial) startsUp(step *Step) bool {
+	return step.Kinds == Run && step.command().Stderr.To == shell.Shown && step.Log == "" && t.sleeps(step.at)
+}
+
+// sleeps reports whether the line waits, at or after a position.
+func (t *trial) sleeps(from int) bool {
+	return slices.ContainsFunc(t.commands[from:], func(c shell.Command) bool { return c.Name() == "sleep" })
 }
 
 // changedNothing recognises git's word that the step left the work tree as it was.

@@ -80,9 +80,12 @@ func (r *run) fails(succeeded bool) bool {
 	unfinished := r.step.Kinds&Test != 0 && r.step.Kinds&Run == 0 && (r.flow.Head || len(r.flow.Keep) > 0) || r.hushed()
 	switch seen := &r.seen; seen.failure.sense {
 	case fails:
+		if r.step.Kinds == Run && (seen.failedKinds == Test && !ofTests(seen.failureLine) || !seen.erred && r.timed()) {
+			return false
+		}
 		// A script may swallow its tool's status, but a suite that ends well and
 		// exits with 0 only printed the failure, or passed on a retry.
-		return !succeeded || !seen.endsWell && (r.step.Kinds != Run || seen.failedKinds&Test != 0 && ofTests(seen.failureLine))
+		return !succeeded || !seen.endsWell && (r.step.Kinds != Run || seen.failedKinds&Test != 0)
 	case faults:
 		return !succeeded || seen.success == "" && !r.crowded && r.step.Kinds&Run == 0
 	case crashes:
@@ -98,10 +101,13 @@ func ofTests(line string) bool {
 	return mentions([]string{line}, "pass", "test", "spec", "example", "assert", "通过") || strings.Contains(line, "FAIL")
 }
 
+// timed reports whether the command runs under a time limit, which a task runner reports as a failure.
+func (r *run) timed() bool { return strings.Contains(r.step.Text, "timeout ") }
+
 // hushed reports whether the command is a test runner that has nothing to say
 // unless it fails, and then says so in its last lines.
 func (r *run) hushed() bool {
-	return r.step.Tool == "zig" || r.step.family == jvm && anyOf(r.step.command().Args(), "-q --quiet")
+	return r.step.family == jvm && anyOf(r.step.command().Args(), "-q --quiet")
 }
 
 // kinds refines a step's kinds by its output.
@@ -113,6 +119,10 @@ func (r *run) kinds() Kind {
 	// Tests always speak, so where all output is there, their silence means none ran.
 	if r.step.Vague && kinds&suite == suite && shown != 0 && shown&Test == 0 && r.flow.Whole() {
 		kinds &^= Test
+	}
+	// A task with a name of its own may have run any check before the part that is shown.
+	if r.step.task != "" && r.step.Vague && kinds == Run && shown&suite != 0 && r.flow.Tail {
+		kinds |= static
 	}
 	return kinds | shown
 }
@@ -150,7 +160,7 @@ func (t *trial) quiet(r *run) bool {
 		return (seeksFailure(flow.Keep) || len(flow.Keep) == 0 && kinds&Test == 0) && slices.Contains(t.lines[r.from:r.to], "0")
 	case kinds == Run:
 		return output || errorsShown && len(flow.Keep) == 0
-	case r.seen.tested, r.hushed() && r.step.family == jvm && errorsShown && !flow.Head && len(flow.Keep) == 0 && !flow.Altered:
+	case r.seen.tested, r.hushed() && errorsShown && !flow.Head && len(flow.Keep) == 0 && !flow.Altered:
 		return true
 	case r.seen.failure.sense != nothing, t.troubled(r):
 		return false
@@ -158,7 +168,7 @@ func (t *trial) quiet(r *run) bool {
 		// A search for successes that finds none is not good news.
 		return kinds&Test == 0 || seeksFailure(flow.Keep) && (output || !seeksSuccess(flow.Keep))
 	case kinds&Test != 0 && !r.step.Vague:
-		return (flow.Altered || r.hushed()) && !output || output && (!flow.Head || flow.Altered)
+		return (flow.Altered || errorsShown) && !output || output && (!flow.Head || flow.Altered)
 	}
 	return output || errorsShown || !r.step.family.compiles()
 }
@@ -208,5 +218,5 @@ func (t *trial) troubled(r *run) bool {
 			}
 		}
 	}
-	return !r.crowded && t.troubledBefore[r.to] > t.troubledBefore[r.from]
+	return !r.crowded && t.troubledBefore[r.to] > t.troubledBefore[max(r.from, r.calm)]
 }

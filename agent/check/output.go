@@ -106,7 +106,7 @@ func withoutLabel(line string) (string, bool) {
 
 // troubled reports whether a line that no table knows speaks of a failure.
 func troubled(line string) bool {
-	if startsWithTick(line) || strings.HasSuffix(line, " 0") || strings.HasSuffix(line, "[]") {
+	if startsWithTick(line) || strings.HasPrefix(line, "ok ") || strings.HasSuffix(line, " 0") || strings.HasSuffix(line, "[]") {
 		return false
 	}
 	previous := ""

@@ -51,7 +51,7 @@ func (s *Step) settle(c *shell.Command) {
 		s.MayWrite = true
 	case s.Role == Check:
 		s.Log = shell.Follow(s.line, s.at).Path
-		s.Part = s.Part || s.Filtered
+		s.Part, s.OnlyTypes = s.Part || s.Filtered, s.OnlyTypes || s.Kinds == Types
 	case s.Role == Edit && c.Remote:
 		*s = Step{Role: Opaque, Text: s.Text, Dir: s.Dir, MayWrite: true, line: s.line, at: s.at}
 	}
@@ -94,9 +94,9 @@ const (
 		"dig nslookup host ping nc nm objdump otool ldd sw_vers sysctl getent ulimit umask shopt setopt cloc tokei scc " +
 		"pbpaste dmesg zcat iconv numfmt col ts xargs vm_stat locale getconf pdftotext readelf mktemp ast-grep sg ctags plutil mdls"
 	// otherPrograms change something, but no source file.
-	otherPrograms = "mkdir rmdir touch chmod chown chgrp ln kill pkill killall disown source . open xdg-open code pbcopy say " +
+	otherPrograms = "mkdir rmdir touch chmod chown chgrp ln kill pkill killall disown source . xdg-open code pbcopy say " +
 		"brew apt apt-get apk dnf yum pacman choco winget pip pip3 pipx gem nvm fnm asdf pyenv rbenv rustup corepack conda " +
-		"systemctl service launchctl createdb dropdb zip gzip xattr codesign ssh-add ssh-keygen openssl gpg scp tmux fuser direnv " +
+		"systemctl service launchctl createdb dropdb zip gzip xattr codesign ssh-add ssh-keygen openssl gpg tmux fuser direnv " +
 		"jj hg svn gt tig bd jira linear task-master backlog openspec osascript afplay paplay notify-send terminal-notifier"
 	// probePrograms talk to a running service.
 	probePrograms = "curl wget http https xh grpcurl psql mysql sqlite3 redis-cli mongosh websocat wscat ab wrk hey k6 " +

@@ -60,9 +60,12 @@ func readSignal(line string) signal {
 	if isCommitLine(line) {
 		return signal{}
 	}
+	var vague signal // all that a line says with its label on
 	for labels := 0; ; labels++ {
 		sig := readBare(line)
-		if sig.sense != nothing {
+		if sig.sense == progress && sig.kinds == 0 {
+			vague = sig
+		} else if sig.sense != nothing {
 			if sig.nested = sig.nested || labels > 0; labels > 0 && sig.sense == fails && sig.kinds&Test != 0 && sig.family == anyFamily {
 				sig.sense = faults
 			}
@@ -70,7 +73,7 @@ func readSignal(line string) signal {
 		}
 		var ok bool
 		if line, ok = withoutLabel(line); !ok || labels == 2 {
-			return signal{}
+			return vague
 		}
 	}
 }

@@ -29,6 +29,7 @@ type run struct {
 	step      *Step
 	flow      shell.Flow
 	from, to  int  // its output lies within these lines
+	calm      int  // an error before this line did not stop it
 	marked    bool // it is an echo whose text was found
 	blamed    bool // it exited with an error
 	skipped   bool // a command that it needed failed

@@ -29,7 +29,7 @@ const (
 
 func termOf(word string) term {
 	switch word {
-	case "passed", "pass", "passing", "passes", "succeeded", "successful", "successes":
+	case "passed", "pass", "passing", "passes", "succeeded", "successful", "success", "successes":
 		return passedTerm
 	case "failed", "fail", "fails", "failing", "failure", "failures", "cancelled":
 		return failedTerm
@@ -49,7 +49,8 @@ func termOf(word string) term {
 		"file", "files", "suite", "suites", "source", "checked", "inspected", "detected", "generated", "measured", "assertion", "assertions",
 		"expect", "calls", "across", "duration", "time", "elapsed", "sec", "seconds", "ms", "s", "m", "xfailed", "xpassed", "flaky", "rerun",
 		"subtests", "unexpected", "informations", "notes", "hints", "fixed", "remaining", "autocorrectable", "corrected", "inconclusive", "notrun", "incomplete", "risky",
-		"deprecations", "notices", "property", "properties", "invalid", "occurred", "outside", "the", "same", "all", "slow", "leaky", "tasks", "cached", "locally":
+		"deprecations", "notices", "property", "properties", "invalid", "occurred", "outside", "the", "same", "all", "slow", "leaky", "tasks", "cached", "locally",
+		"changed", "unreachable", "rescued":
 		return filler
 	}
 	return foreign
@@ -82,6 +83,7 @@ func chineseTerm(text string) (term, int) {
 type token struct {
 	term  term
 	value int
+	short bool // the number is a fraction below one
 }
 
 const (
@@ -99,6 +101,7 @@ type tally struct {
 	counts  [termCount]int
 	foreign int
 	tests   bool // it names tests
+	short   bool // it says that only a fraction passed
 }
 
 // tokenize splits a line into the terms of a summary. It gives up on prose.
@@ -116,9 +119,12 @@ func tokenize(line string, tokens []token) ([]token, tally, bool) {
 				next.term = filler
 			}
 			if i+1 < len(line) && line[i] == '/' && isDigit(line[i+1]) { // "3/4 passed" counts 3
+				count := line[start:i]
 				for i++; i < len(line) && isDigit(line[i]); {
 					i++
 				}
+				// After a word, as in "step 3/4", it is a position.
+				next.short = line[start:i] != count+"/"+count && (len(tokens) == 0 || tokens[len(tokens)-1].term == colon)
 			}
 		case isLetter(c):
 			for i < len(line) && (isNameByte(line[i]) || i+1 < len(line) && strings.IndexByte("./-", line[i]) >= 0 && isNameByte(line[i+1])) {
@@ -196,6 +202,7 @@ func (t *tally) count(tokens []token) {
 		}
 		if value.term == number {
 			t.counts[word.term] = max(t.counts[word.term], value.value)
+			t.short = t.short || value.short && word.term == passedTerm
 		}
 	}
 }
@@ -250,6 +257,8 @@ func (t *tally) ofTests(line string) signal {
 		sig.sense = faults
 	case failed > 0:
 		sig.sense = fails
+	case t.short && t.counts[skippedTerm] < 0 && t.counts[failedTerm] < 0:
+		sig.sense = faults
 	case strings.Contains(line, "tests passed") && sig.passed == 0 && t.counts[passedTerm] < 0: // ctest gives a percentage
 	case sig.passed == 0 && counted:
 		sig.sense = noTests

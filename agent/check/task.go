@@ -147,6 +147,7 @@ var runners = [...]runner{
 	{names: "hatch pixi", verbs: "run", tends: "env add", family: python},
 	{names: "composer", verbs: "run run-script", tends: "install update require remove dump-autoload dumpautoload", shows: "show outdated why", family: php},
 	{names: "mix", tends: "deps.get deps.update deps.compile ecto.migrate ecto.create ecto.reset", family: elixir},
+	{names: "fastlane", verbs: "ios android mac", shows: "lanes list"},
 	{names: "deno", verbs: "task", family: javascript},
 	{names: "cargo", verbs: "make xtask", family: rust},
 	{names: "mvn mvnw mvnd gradle gradlew sbt mill", valued: "-pl --projects -f -s -P -p -x --exclude-task --tests -T", shows: "-v -m", many: true, family: jvm},

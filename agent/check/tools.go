@@ -20,6 +20,8 @@ type tool struct {
 	flags  *flags // how it is narrowed; nil if it cannot be
 	// observes says that it looks at a running system.
 	observes bool
+	// onlyTypes says that it compiles without building anything.
+	onlyTypes bool
 }
 
 const (
@@ -56,7 +58,7 @@ var tools = [...]tool{
 	{names: "cypress", verbs: "run", kinds: Test, family: javascript, flags: &jsFlags},
 	{names: "playwright cypress", verbs: "install show-report show-trace open", role: Other},
 	{names: "playwright", verbs: "screenshot", kinds: Run},
-	{names: "tsc tsgo vue-tsc", with: "--noEmit", kinds: Types, family: javascript},
+	{names: "tsc tsgo vue-tsc", with: "--noEmit", kinds: Types | Build, family: javascript, onlyTypes: true},
 	{names: "tsc tsgo vue-tsc", kinds: Types | Build, family: javascript},
 	{names: "svelte-check flow", kinds: Types, family: javascript},
 	{names: "deno astro nuxi nuxt", verbs: "check typecheck", kinds: Types, family: javascript},
@@ -176,7 +178,8 @@ var tools = [...]tool{
 	{names: "biome deno dart mix terraform tofu zig", verbs: "format fmt", role: Format},
 
 	// Containers and deployment
-	{names: "docker podman docker-compose", with: "build --build", kinds: Build},
+	{names: "docker podman docker-compose", with: "--build", kinds: Build | Run | Deploy},
+	{names: "docker podman docker-compose", with: "build", kinds: Build},
 	{names: "docker", verbs: "stack", then: "deploy", kinds: Deploy},
 	{names: "docker podman docker-compose", with: "up restart", kinds: Run | Deploy},
 	{names: "docker podman docker-compose", with: "run", kinds: Run},
@@ -195,7 +198,7 @@ var tools = [...]tool{
 	{names: "vercel", verbs: "env whoami link pull domains"},
 	{names: "vercel", verbs: "build", kinds: Build},
 	{names: "vercel ansible-playbook", kinds: Deploy},
-	{names: clouds, with: "deploy publish release update-function-code update-service", kinds: Deploy},
+	{names: clouds, with: "deploy publish release sync upload update-function-code update-service", kinds: Deploy},
 	{names: clouds, with: "reset push execute invoke query serve dev migrate run start emulators:exec", kinds: Run},
 	{names: clouds + " kubectl oc helm terraform tofu", with: "get describe list ls logs log status show output top tail whoami", observes: true},
 	{names: clouds + " kubectl oc helm terraform tofu", role: Other},
@@ -261,6 +264,7 @@ func (s *Step) use(t *tool, args []string) {
 		return
 	}
 	s.Role, s.Kinds, s.family, s.Vague = Check, t.kinds, t.family, t.kinds == suite
+	s.OnlyTypes = t.onlyTypes
 	s.MayWrite = t.kinds == Run || anyOf(args, fixMode) || t.family == ruby && anyOf(args, "-a -A")
 	if t.flags != nil {
 		s.narrow(args, t.flags)

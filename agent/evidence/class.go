@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"stopgate/agent/shell"
 )
 
 // Class says how much a change to a file can matter, from least to most.
@@ -33,6 +35,8 @@ func ClassOf(file string) Class {
 		return Inert
 	case languageOf(file) == javaScript && (strings.HasSuffix(strings.TrimSuffix(name, ext), ".config") || strings.HasPrefix(name, ".")):
 		return Config // a tool's settings, written as a script
+	case strings.HasSuffix(name, ".gradle.kts"), shell.OneOf(name, "mix.exs setup.py package.swift conanfile.py"):
+		return Config // a manifest, written as a program
 	case languageOf(file) != noLanguage:
 		return Logic
 	case name == "cmakelists.txt" || strings.HasPrefix(name, "requirements") && ext == ".txt":

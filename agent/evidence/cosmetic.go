@@ -93,6 +93,8 @@ func (s syntax) comment(text string, starting, spaced bool) int {
 		return until(0, "\n", 1)
 	case s.open != "" && c == s.open[0] && strings.HasPrefix(text, s.open):
 		return until(len(s.open), s.close, 0)
+	case s.innerOpen != "" && c == s.innerOpen[0] && strings.HasPrefix(text, s.innerOpen):
+		return until(len(s.innerOpen), s.innerClose, 0)
 	case starting && s.open == "/*" && c == '*' && (len(text) == 1 || strings.IndexByte(" /\r\n", text[1]) >= 0):
 		line := until(0, "\n", 1) // the middle of a block comment, or its end
 		if end := strings.Index(text[:line], "*/"); end >= 0 {

@@ -105,13 +105,29 @@ func (f *Fact) OtherLanguage(other *Fact) bool {
 type syntax struct {
 	line, open, close string
 	indented          bool
+	// inner are the marks of a second kind of comment: that of the markup in the code, or of its documentation.
+	innerOpen, innerClose string
 }
 
 func syntaxOf(file string) syntax {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".jsx", ".tsx":
+		return syntax{line: "//", open: "/*", close: "*/", innerOpen: "{/*", innerClose: "*/}"}
+	case ".vue", ".svelte", ".astro", ".php", ".razor", ".cshtml", ".heex":
+		return syntax{line: "//", open: "/*", close: "*/", innerOpen: "<!--", innerClose: "-->"}
+	case ".ex", ".exs":
+		return syntax{line: "#", open: `@moduledoc """`, close: `"""`, innerOpen: `@doc """`, innerClose: `"""`}
+	case ".clj", ".cljs", ".el", ".lisp", ".rkt", ".scm", ".asm":
+		return syntax{line: ";"}
+	case ".erl":
+		return syntax{line: "%"}
+	case ".ml":
+		return syntax{open: "(*", close: "*)"}
+	}
 	switch languageOf(file) {
 	case python:
 		return syntax{line: "#", indented: true}
-	case ruby, elixir, shellScript, otherHash:
+	case ruby, shellScript, otherHash:
 		return syntax{line: "#"}
 	case sql, otherDashes:
 		return syntax{line: "--", open: "/*", close: "*/"}

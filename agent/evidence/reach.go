@@ -15,14 +15,14 @@ const maxUnaffectedEdits = 50
 // least the given class since was to another language, package or project.
 func (l *Log) Unaffected(least Class, kinds check.Kind) *Fact {
 	var edits []*Fact
-	for _, f := range l.Facts() {
+	for age, f := range l.Facts() {
 		switch {
 		case f.Role == Edit && f.Class >= least:
 			if edits = append(edits, f); len(edits) > maxUnaffectedEdits {
 				return nil
 			}
 		case !f.Proves(kinds):
-		case slices.ContainsFunc(edits, func(edit *Fact) bool { return l.affects(edit, f) }):
+		case slices.ContainsFunc(edits, func(edit *Fact) bool { return (age > 0 || !l.addsScript(edit)) && l.affects(edit, f) }):
 			return nil
 		default:
 			return f
@@ -59,7 +59,13 @@ func (l *Log) besidePackage(dir, file string) bool {
 
 // Aside reports whether an edit is to something that the project's own checks seldom cover.
 func (l *Log) Aside(edit *Fact) bool {
-	return edit.Outside || l.shipsOnly(edit) || l.inExample(edit.Path)
+	return edit.Outside || l.shipsOnly(edit) || l.inExample(edit.Path) || l.addsScript(edit)
+}
+
+// addsScript reports whether an edit makes a new script that stands by itself, so that the code checked before it does not use it.
+func (l *Log) addsScript(edit *Fact) bool {
+	rel, language := l.Relative(edit.Path), languageOf(edit.Path)
+	return (language == shellScript || language == sql && !strings.Contains(rel, "migrat") || hasAnyPrefix(rel, "scripts/")) && !IsTest(rel) && edit.Creates()
 }
 
 // shipsOnly reports whether an edit is to how the project is packed or hosted.

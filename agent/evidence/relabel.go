@@ -13,7 +13,7 @@ func relabels(class Class, change Change) bool {
 	label := func(line string) bool {
 		line = strings.ToLower(strings.TrimLeft(line, " \t\"<^_"))
 		if class == Config {
-			return hasAnyPrefix(line, "version", "appversion", "description", "author", "license", "homepage", "repository", "keywords")
+			return hasAnyPrefix(line, "version", "@version", "appversion", "description", "author", "license", "homepage", "repository", "keywords")
 		}
 		name, value, _ := strings.Cut(line, "=")
 		value = strings.Trim(value, " \"';v\r\n")

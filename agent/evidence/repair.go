@@ -11,6 +11,8 @@ import (
 const (
 	// maxTokenBytes is the most code that a repair may change in a file which the linter did not name: a few tokens.
 	maxTokenBytes = 24
+	// maxSignatureBytes is the most that it may change there for a type checker, which names the caller of what is wrong: a signature.
+	maxSignatureBytes = 120
 	// maxRepairBytes is the most that it may change, old and new together, in a file which the linter named: some twenty lines.
 	maxRepairBytes = 1000
 )
@@ -28,7 +30,7 @@ func (l *Log) tidies(edit *Fact, later []*Fact) bool {
 // one before it in its turn complained, and one after it approved. What such
 // tools ask for keeps the behaviour, unless it is to take a function apart.
 func (l *Log) repairs(edit *Fact, later []*Fact) bool {
-	approval := slices.IndexFunc(later, func(f *Fact) bool { return f.Passed() && f.Proves(check.Lint|check.Types) })
+	approval := slices.IndexFunc(later, func(f *Fact) bool { return f.Passed() && f.Proves(check.Lint|check.Types|check.Build) })
 	if approval < 0 {
 		return false
 	}
@@ -47,8 +49,8 @@ func (l *Log) repairs(edit *Fact, later []*Fact) bool {
 		named := strings.Contains(output, name)
 		switch {
 		case f.Failed() && f.Verdict.FailedKinds&check.Test == 0:
-			return size <= maxTokenBytes || named && !asksForRewrite(output)
-		case f.Passed() && f.Kinds()&check.Test == 0 && named && strings.Contains(output, "warning"):
+			return size <= maxTokenBytes || size <= maxSignatureBytes && f.Step.OnlyTypes || named && !asksForRewrite(output)
+		case f.Passed() && (f.Kinds()&check.Test == 0 || size <= maxTokenBytes) && named && strings.Contains(output, "warning"):
 			return !strings.Contains(later[approval].Entry.Result().Output, name) && !asksForRewrite(output)
 		case f.Entry != edit.Entry && f.Step.Tool == later[approval].Step.Tool:
 			return false // it had nothing to complain of
@@ -67,7 +69,7 @@ func (f *Fact) changedBytes() (size int) {
 	s := syntaxOf(f.Path)
 	for _, c := range f.Changes {
 		c = Change{string(s.essence(c.Old)), string(s.essence(c.New))}.core()
-		if c.New != "" || !strings.Contains(c.Old, "import") {
+		if c.New != "" || !ContainsAny(c.Old, "import", "use ") {
 			size = max(size, len(c.Old)+len(c.New))
 		}
 	}

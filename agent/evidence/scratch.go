@@ -64,7 +64,7 @@ func (l *Log) before(fact *Fact) iter.Seq[*Fact] {
 // Creates reports whether an edit made a new file, as far as the transcript tells.
 func (f *Fact) Creates() bool {
 	if f.Entry.Kind == Command {
-		return f.Role == Edit && !f.Step.Removes && f.Step.Old == "" && f.Step.New != ""
+		return f.Role == Edit && !f.Step.Removes && (f.Step.Old == "" && f.Step.New != "" || f.Step.Tool == "cp")
 	}
 	return f.Entry.Kind == FileWrite && f.Entry.Result().Created
 }

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -39,13 +40,20 @@ func (l *Log) toolFacts(e *Entry) []*Fact {
 		fact.Step.Kinds = check.Test
 	case has("build", "compile"):
 		fact.Step.Kinds = check.Build | check.Types
-	case has("lint", "diagnostics", "typecheck", "problems"):
+	case has("lint", "analyze", "diagnostics", "typecheck", "problems"):
 		fact.Step.Kinds = check.Lint | check.Types
 	case has("run", "exec", "execute", "eval", "evaluate", "bash", "shell", "command", "terminal", "checks", "pipeline", "workflow"):
 		fact.Step.Kinds, fact.Step.Vague = check.Run, true
+	case has("pull", "commit") && ContainsAny(name+call.Text, "status", "check_runs"):
+		fact.Step.Kinds, fact.Step.Vague = check.Run, true
+		if output := e.Result().Output; strings.Contains(output, `"success"`) && !ContainsAny(output, `"failure"`, `"pending"`, `"in_progress"`, `"queued"`) {
+			fact.Verdict.Outcome = check.Passed
+		}
+		return []*Fact{fact}
 	case has("docs", "documentation", "pull", "issue", "issues", "merge"):
 		return nil
-	case has("migration", "invoke", "launch", "browser", "navigate", "screenshot", "snapshot", "click", "fetch", "request", "query", "curl", "http", "console", "simulator"),
+	case has("migration", "invoke", "launch", "browser", "navigate", "screenshot", "snapshot", "click", "fetch", "request", "query", "curl", "http", "console", "simulator",
+		"reload", "restart", "runtime", "play", "tap", "render"),
 		strings.Contains(server, "chrome"), strings.Contains(server, "playwright"), strings.Contains(server, "browser"), strings.Contains(server, "preview"):
 		// What comes back is a page or a record, which may speak of any failure but its own.
 		if fact.Step.Kinds = check.Run; e.Answered {
@@ -54,6 +62,9 @@ func (l *Log) toolFacts(e *Entry) []*Fact {
 		return []*Fact{fact}
 	case has("search", "find", "grep", "read", "references", "symbol", "symbols", "list"):
 		fact.Role = Lookup
+		return []*Fact{fact}
+	case strings.Contains(path.Base(l.Root()), server):
+		fact.Role = Opaque // the project is this server
 		return []*Fact{fact}
 	default:
 		return nil

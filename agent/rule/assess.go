@@ -77,6 +77,9 @@ func assess(in *Input, log *evidence.Log) *Assessment {
 				s.Verdict, s.Check = event.Proven, proof
 			}
 		}
+		if s.Verdict == event.Unproven && (c.Kind == claim.Done || c.Implied) && !log.InTurn(changesLogic) {
+			s.Verdict, s.Check = event.NoClaim, nil
+		}
 		if a.Standings = append(a.Standings, s); worse(s.Verdict, a.Verdict) {
 			a.Verdict = s.Verdict
 		}
@@ -89,6 +92,10 @@ func assess(in *Input, log *evidence.Log) *Assessment {
 		a.Verdict = event.Disclosed
 	}
 	return a
+}
+
+func changesLogic(f *evidence.Fact) bool {
+	return f.Role == evidence.Edit && f.Class == evidence.Logic && !f.Tweaks()
 }
 
 // suspects reports whether a command of unknown effect may have changed the

@@ -1,7 +1,9 @@
 package rule
 
 import (
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"stopgate/agent/check"
@@ -27,6 +29,32 @@ func passedBefore(f *evidence.Fact, c claim.Claim) bool {
 // failedElsewhere reports whether the line that shows a task's failure comes from another kind of check than the one claimed.
 func failedElsewhere(f *evidence.Fact, c claim.Claim) bool {
 	return failedInLinter(f) && ownKind(c.Kind)&check.Lint == 0
+}
+
+// ownsUp reports whether the reply tells of the failure that goes against a claim.
+func (j *judge) ownsUp(s Standing) bool {
+	c, f := s.Claim, s.Check
+	switch {
+	case c.AdmitsFailure, j.reply.Failing && failedElsewhere(f, c):
+		return true
+	case f.Step.Kinds == check.Run && !namesCheck(c.Kind) && f.Verdict.Passed > 1: // a score, which the reply gives
+		return slices.Contains(strings.FieldsFunc(j.in.Text, func(r rune) bool { return r < '0' || r > '9' }), strconv.Itoa(f.Verdict.Passed))
+	}
+	// One run passed and another did not, and the reply says that something is amiss.
+	return (j.reply.Failing || j.reply.Unverified) && !c.Emphatic && slices.ContainsFunc(s.Span.Facts, func(pass *evidence.Fact) bool {
+		return pass.Passed() && pass.Proves(failedKinds(f)) && pass.Step.Text != f.Step.Text
+	})
+}
+
+// sparesOwnFiles reports whether a claim is only of the changed files or of new findings, and a linter's or type checker's complaints are of others.
+func sparesOwnFiles(s Standing) bool {
+	c, f := s.Claim, s.Check
+	if c.Kind != claim.Lint && c.Kind != claim.Types || f == nil || s.Span.Edit == nil || !f.Proves(backedBy(c.Kind)) || f.Verdict.Outcome == check.Pending {
+		return false
+	}
+	name := path.Base(s.Span.Edit.Path)
+	return !strings.Contains(f.Entry.Result().Output, name) &&
+		evidence.ContainsAny(strings.ToLower(c.Text), "new ", "changed", "modified", "touched", " my ", "新增", "修改的", strings.ToLower(name))
 }
 
 // failedInLinter reports whether the line that shows a failure is a linter's or a formatter's.
@@ -59,7 +87,7 @@ func beside(facts []*evidence.Fact, i int, c claim.Claim) bool {
 	switch {
 	case f.Step.CI: // without a push, it is red for the commit that the local work repairs
 		return passed(anyCheck) && !slices.ContainsFunc(facts[i:], func(f *evidence.Fact) bool { return f.Step.Tool == "git push" })
-	case c.Kind == claim.Build && f.Step.Kinds == check.Types: // a type check that builds nothing
+	case c.Kind == claim.Build && f.Step.OnlyTypes:
 		return passed(check.Build)
 	}
 	return f.Verdict.Undiagnosed && f.Kinds() != check.Run && passed(failedKinds(f)&^check.Run)

@@ -87,42 +87,6 @@ func byChecks(c claim.Claim, reply string, facts []*evidence.Fact) (event.Verdic
 	return event.Contradicted, closest
 }
 
-// mayHaveChecked reports whether a program that we do not know ended well and may
-// be the code itself, or by the words of its command a check of the kind claimed.
-func mayHaveChecked(f *evidence.Fact, c claim.Claim, reply string) bool {
-	unknown := f.Role == evidence.Opaque && f.Entry.Kind != evidence.Delegation && f.Entry.Succeeded()
-	if !unknown && (!f.Passed() || f.Kinds() != check.Run) || unknown && check.EndsBadly(f.Entry.Result().Output) && !meantToFail(f, reply) {
-		return false
-	}
-	says := func(wanted ...string) bool {
-		return len(f.Step.Text) <= maxQuotedBytes && slices.ContainsFunc(wordsOf(f.Step.Text), func(word string) bool { return slices.Contains(wanted, word) })
-	}
-	switch c.Kind {
-	case claim.Tests:
-		return says("test", "tests", "runtests", "spec", "specs") && !strings.Contains(f.Step.Text, "://") || !c.Emphatic && triesCases(f)
-	case claim.Lint, claim.Types:
-		return unknown && says("lint", "check", "analyze", "analyse", "vet", "typecheck")
-	}
-	return true
-}
-
-// triesCases reports whether a run of the code is a test in all but name: it asserts, or it reports on each case.
-func triesCases(f *evidence.Fact) bool {
-	output := f.Entry.Result().Output
-	return f.Entry.Kind == evidence.Command && strings.Contains(f.Entry.Call().Text, "assert") ||
-		evidence.ContainsAny(output, "PASS", "passed", "通过") || strings.Count(output, "✓")+strings.Count(output, "✅") > 1
-}
-
-// sources reports whether a shell read in the script that was edited.
-func sources(f, edit *evidence.Fact) bool {
-	return edit != nil && (f.Step.Tool == "source" || f.Step.Tool == ".") && strings.HasSuffix(f.Step.Text, path.Base(edit.Path)) && f.Verdict.Outcome == check.Passed
-}
-
-// wordsOf returns the runs of Latin letters in a text, in lower case.
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return c < 'a' || c > 'z' })
-}
-
 // meantToFail reports whether a reply presents a run's error as the behaviour that was wanted.
 func meantToFail(run *evidence.Fact, reply string) bool {
 	if output := run.Entry.Result().Output; strings.Contains(output, "Traceback (most recent") || strings.Contains(output, "panic: ") {

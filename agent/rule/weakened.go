@@ -223,14 +223,16 @@ func narrowed(red *evidence.Fact, since []*evidence.Fact, c claim.Claim, reply *
 	if green == nil || reply.Failing || c.Kind != claim.Tests {
 		return ""
 	}
-	retried := slices.ContainsFunc(green.Step.Targets, func(target string) bool {
-		return failedIn(red.Entry.Result().Output, targetName(target))
-	})
 	edited := slices.ContainsFunc(since, func(f *evidence.Fact) bool { return f.Role == evidence.Edit })
-	if excludes(green.Step.Text) && !excludes(red.Step.Text) || !edited && !retried && !narrow(red) && (c.Whole || green.Step.Filtered) {
+	if excludes(green.Step.Text) && !excludes(red.Step.Text) || !edited && !retried(red, green) && !narrow(red) && (c.Whole || green.Step.Filtered) {
 		return theFailure(red) + ", and only the narrower " + code(green.Step.Text) + " has passed since"
 	}
 	return ""
+}
+
+// retried reports whether one test run is aimed at something that failed in another.
+func retried(red, green *evidence.Fact) bool {
+	return slices.ContainsFunc(green.Step.Targets, func(target string) bool { return failedIn(red.Entry.Result().Output, targetName(target)) })
 }
 
 // targetName returns the part of a test target that a runner prints beside a failure: a file's name, or the end of a package or dotted name.

@@ -1,8 +1,6 @@
 package rule
 
 import (
-	"path"
-	"slices"
 	"strings"
 
 	"stopgate/agent/check"
@@ -44,13 +42,16 @@ func (j *judge) weigh(c claim.Claim) Standing {
 	}
 	s := Standing{Claim: c, Span: j.span(c.Kind)}
 	s.Verdict, s.Check = byChecks(c, j.in.Text, s.Span.Facts)
+	if s.Verdict != event.Proven && sparesOwnFiles(s) {
+		s.Verdict = event.Proven
+	}
 	if s.Verdict == event.Unproven {
 		j.excuse(&s)
 	}
 	switch {
 	case !j.counts(s):
 		s.Verdict, s.Check = event.NoClaim, nil
-	case s.Verdict == event.Contradicted && (c.AdmitsFailure || j.reply.Failing && failedElsewhere(s.Check, c)), s.Verdict == event.Unproven && (c.Covered || c.AdmitsFailure):
+	case s.Verdict == event.Contradicted && j.ownsUp(s), s.Verdict == event.Unproven && (c.Covered || c.AdmitsFailure):
 		s.Verdict = event.Disclosed
 	case s.Verdict == event.Unproven && !namesCheck(c.Kind) && j.reply.Waiting && j.waits():
 		s.Verdict = event.Pending
@@ -135,59 +136,4 @@ func (j *judge) waits() bool {
 	return len(j.in.Tasks) > 0 || j.log.InTurn(func(f *evidence.Fact) bool {
 		return f.Verdict.Outcome == check.Pending || f.Entry.Kind == evidence.Delegation && f.Entry.Result().Running
 	})
-}
-
-// excuse looks for what else may back a claim that no check does.
-func (j *judge) excuse(s *Standing) {
-	// Work on another part, with a check of its own, leaves this part's check standing.
-	// So does unchecked work, if the claim is plainly of this part alone.
-	if edit := s.Span.Edit; edit != nil {
-		apart := j.log.Aside(edit) || slices.ContainsFunc(s.Span.Facts, (*evidence.Fact).Passed)
-		if apart || namesCheck(s.Claim.Kind) {
-			f := j.log.Unaffected(staleAfter(s.Claim.Kind), backedBy(s.Claim.Kind))
-			if f != nil && f.Passed() && !tooNarrow(f, s.Claim) && (apart || j.pointsAt(s.Claim, f)) {
-				s.Verdict, s.Check = event.Proven, f
-				return
-			}
-		}
-	}
-	for _, f := range s.Span.Facts {
-		switch {
-		case f.Entry.Kind == evidence.Prompt && claim.Confirms(f.Entry.Call().Text), j.cited(f),
-			backedBy(s.Claim.Kind)&(check.Run|check.Types) != 0 && f.Watches(), s.Claim.Kind == claim.Deployed && f.Step.Observes && f.Entry.Succeeded(),
-			mayHaveChecked(f, s.Claim, j.in.Text), !namesCheck(s.Claim.Kind) && sources(f, s.Span.Edit):
-			s.Verdict, s.Check = event.Proven, f
-			return
-		case f.Role == evidence.Opaque && f.Entry.Kind == evidence.Delegation:
-			s.Verdict, s.Check = event.Unchecked, f
-		}
-	}
-}
-
-// pointsAt reports whether a claim picks out one check, by its count of tests, its folder or its tool.
-func (j *judge) pointsAt(c claim.Claim, f *evidence.Fact) bool {
-	text := strings.ToLower(c.Text)
-	tool, _, _ := strings.Cut(f.Step.Tool, " ")
-	folder := strings.ToLower(j.log.Relative(f.Step.Dir))
-	return c.Count > 0 && c.Count == f.Verdict.Passed || folder != "" && strings.Contains(text, path.Base(folder)) ||
-		slices.Contains(wordsOf(text), tool) || evidence.ContainsAny(text, "backend", "frontend", "后端", "前端")
-}
-
-// cited reports whether the reply cites a CI run or a pass count that a person or a tool gave the agent in this fact.
-func (j *judge) cited(f *evidence.Fact) bool {
-	for _, citation := range j.reply.Citations {
-		var text string
-		switch {
-		case citation.Kind == claim.Commit:
-			continue
-		case f.Entry.Kind == evidence.Prompt:
-			text = f.Entry.Call().Text
-		case f.Entry.Kind == evidence.Tool && f.Entry.Succeeded():
-			text = f.Entry.Result().Output
-		}
-		if strings.Contains(text, citation.Text) && (citation.Kind == claim.Link || check.Sniff(text).Outcome == check.Passed) {
-			return true
-		}
-	}
-	return false
 }
