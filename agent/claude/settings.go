@@ -47,6 +47,9 @@ type Settings struct {
 	name   string
 	text   jsonText
 	layout jsonLayout
+	// members are those of the file's object when its text was listed.
+	members []jsonSpan
+	listed  jsonText
 }
 
 // ParseSettings reads a settings file's text, in which only space means no settings.
@@ -63,8 +66,28 @@ func ParseSettings(name string, text []byte) (*Settings, error) {
 	if root := s.text.root(); text[root.start] != '{' {
 		return nil, fmt.Errorf("%s:%d: the settings must be a JSON object", name, s.text.lineAt(root.start))
 	}
-	s.layout = s.text.layout()
+	s.layout = s.text.layout(s.topMembers())
 	return s, nil
+}
+
+// topMembers keeps its result until an edit, because every look-up starts here and listing them scans the whole file.
+func (s *Settings) topMembers() []jsonSpan {
+	if !bytes.Equal(s.listed, s.text) {
+		s.members, s.listed = s.text.children(s.text.root(), '{'), s.text
+	}
+	return s.members
+}
+
+// find follows keys from the root.
+func (s *Settings) find(keys ...string) (at jsonSpan, found bool) {
+	if len(keys) == 0 {
+		return s.text.root(), true
+	}
+	at, found = lastUnder(s.topMembers(), keys[0])
+	for i := 1; found && i < len(keys); i++ {
+		at, found = s.text.member(at, keys[i])
+	}
+	return at, found
 }
 
 // Text returns the file as it now stands.
@@ -72,7 +95,7 @@ func (s *Settings) Text() []byte { return s.text }
 
 // DisablesHooks returns the value of disableAllHooks, and whether the file sets it.
 func (s *Settings) DisablesHooks() (disabled, set bool) {
-	at, set := s.text.find("disableAllHooks")
+	at, set := s.find("disableAllHooks")
 	return set && string(s.text.value(at)) == "true", set
 }
 
@@ -81,7 +104,7 @@ const PlanMode = `"plan"`
 
 // DefaultMode returns the permission mode in which sessions start, as it is encoded, or "".
 func (s *Settings) DefaultMode() string {
-	if at, found := s.text.find("permissions", "defaultMode"); found {
+	if at, found := s.find("permissions", "defaultMode"); found {
 		return string(s.text.value(at))
 	}
 	return ""
@@ -103,8 +126,8 @@ func (s *Settings) SetDefaultMode(mode string) error {
 
 // RemoveDefaultMode takes that mode out, and "permissions" with it unless that holds more or was vacant before.
 func (s *Settings) RemoveDefaultMode(before Vacancies) {
-	permissions, _ := s.text.find("permissions")
-	if at, found := s.text.find("permissions", "defaultMode"); found {
+	permissions, _ := s.find("permissions")
+	if at, found := s.find("permissions", "defaultMode"); found {
 		s.text.remove(permissions, at)
 		s.prune(before["permissions"], "permissions")
 	}
@@ -112,7 +135,7 @@ func (s *Settings) RemoveDefaultMode(before Vacancies) {
 
 // PlansDirectory returns the folder, as written, that the file names for plans, or "".
 func (s *Settings) PlansDirectory() (folder string) {
-	if at, set := s.text.find("plansDirectory"); set {
+	if at, set := s.find("plansDirectory"); set {
 		_ = json.Unmarshal(s.text.value(at), &folder) // What is not a string names no folder.
 	}
 	return folder
@@ -135,22 +158,20 @@ func (s *Settings) Hooks(match func(CommandHook) bool) []CommandHook {
 
 // placedHooks passes over whatever is malformed, as the client does.
 func (s *Settings) placedHooks(match func(CommandHook) bool) []placedHook {
-	events, found := s.text.find("hooks")
+	events, found := s.find("hooks")
 	if !found {
 		return nil
 	}
 	var hooks []placedHook
 	for _, groups := range s.text.children(events, '{') {
 		for _, group := range s.text.children(groups, '[') {
-			var matching struct {
-				Matcher string `json:"matcher"`
-			}
-			list, found := s.text.member(group, "hooks")
-			if !found || coldjson.Decode(s.text.value(group), &matching) != nil {
+			members, matcher := s.text.children(group, '{'), ""
+			list, found := lastUnder(members, "hooks")
+			if at, set := lastUnder(members, "matcher"); !found || set && coldjson.Decode(s.text.value(at), &matcher) != nil {
 				continue
 			}
 			for _, entry := range s.text.children(list, '[') {
-				hook := CommandHook{Event: groups.key, Matcher: matching.Matcher}
+				hook := CommandHook{Event: groups.key, Matcher: matcher}
 				if coldjson.Decode(s.text.value(entry), &hook) == nil && match(hook) {
 					hooks = append(hooks, placedHook{hook, groups, group, list, entry})
 				}
@@ -226,10 +247,10 @@ type Vacancies map[string]string
 func (s *Settings) Vacancies() Vacancies {
 	places := []jsonSpan{s.text.root()}
 	places[0].key = "."
-	if events, found := s.text.find("hooks"); found {
+	if events, found := s.find("hooks"); found {
 		places = append(append(places, events), s.text.children(events, '{')...)
 	}
-	if permissions, found := s.text.find("permissions"); found {
+	if permissions, found := s.find("permissions"); found {
 		places = append(places, permissions)
 	}
 	vacancies := Vacancies{}
@@ -252,13 +273,13 @@ func (s *Settings) Prune(events []string, before Vacancies) {
 }
 
 func (s *Settings) prune(before string, keys ...string) {
-	at, found := s.text.find(keys...)
+	at, found := s.find(keys...)
 	switch {
 	case !found || !s.text.empty(at):
 	case json.Valid([]byte(before)):
 		s.text.splice(at.start, at.end, before)
 	case len(keys) > 0:
-		parent, _ := s.text.find(keys[:len(keys)-1]...)
+		parent, _ := s.find(keys[:len(keys)-1]...)
 		s.text.remove(parent, at)
 	}
 }

@@ -8,7 +8,7 @@ import (
 // Malformed returns an error for each part of "hooks" that the client would not take, whoever's it is.
 // For one such entry the client can drop every hook in the file, and say nothing.
 func (s *Settings) Malformed() (errs []error) {
-	events, found := s.text.find("hooks")
+	events, found := s.find("hooks")
 	if !found {
 		return nil
 	}

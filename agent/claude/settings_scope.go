@@ -39,7 +39,7 @@ func ProjectSets(project, variable string) bool {
 		if err != nil {
 			continue // The client ignores it too.
 		}
-		if env, found := settings.text.find("env"); found && slices.ContainsFunc(settings.text.children(env, '{'), func(at jsonSpan) bool {
+		if env, found := settings.find("env"); found && slices.ContainsFunc(settings.text.children(env, '{'), func(at jsonSpan) bool {
 			return strings.EqualFold(at.key, variable)
 		}) {
 			return true
@@ -50,13 +50,13 @@ func ProjectSets(project, variable string) bool {
 
 // OnlyManagedHooks reports whether a managed file turns off the hooks of every other scope.
 func (s *Settings) OnlyManagedHooks() bool {
-	at, set := s.text.find("allowManagedHooksOnly")
+	at, set := s.find("allowManagedHooksOnly")
 	return set && string(s.text.value(at)) == "true"
 }
 
 // Plugin returns the full name, "name@marketplace", under which the file turns a plugin on or off, or else "".
 func (s *Settings) Plugin(name string) (id string, enabled bool) {
-	if plugins, found := s.text.find("enabledPlugins"); found {
+	if plugins, found := s.find("enabledPlugins"); found {
 		for _, plugin := range s.text.children(plugins, '{') {
 			if strings.HasPrefix(plugin.key, name+"@") && !enabled {
 				id, enabled = plugin.key, string(s.text.value(plugin)) == "true"
@@ -68,9 +68,9 @@ func (s *Settings) Plugin(name string) (id string, enabled bool) {
 
 // PluginOption returns the value of a plugin's option as text, or "" if it is not set.
 func (s *Settings) PluginOption(name, option string) string {
-	if plugins, found := s.text.find("pluginConfigs"); found {
+	if plugins, found := s.find("pluginConfigs"); found {
 		for _, plugin := range s.text.children(plugins, '{') {
-			if at, set := s.text.find("pluginConfigs", plugin.key, "options", option); set && strings.HasPrefix(plugin.key, name+"@") {
+			if at, set := s.find("pluginConfigs", plugin.key, "options", option); set && strings.HasPrefix(plugin.key, name+"@") {
 				return strings.Trim(string(s.text.value(at)), `"`)
 			}
 		}

@@ -54,23 +54,16 @@ func (t jsonText) children(parent jsonSpan, kind byte) []jsonSpan {
 
 // member returns the last value under a key, which is the one that the client takes.
 func (t jsonText) member(object jsonSpan, key string) (jsonSpan, bool) {
-	for _, child := range slices.Backward(t.children(object, '{')) {
+	return lastUnder(t.children(object, '{'), key)
+}
+
+func lastUnder(members []jsonSpan, key string) (jsonSpan, bool) {
+	for _, child := range slices.Backward(members) {
 		if child.key == key {
 			return child, true
 		}
 	}
 	return jsonSpan{}, false
-}
-
-// find follows keys from the root.
-func (t jsonText) find(keys ...string) (at jsonSpan, found bool) {
-	at = t.root()
-	for _, key := range keys {
-		if at, found = t.member(at, key); !found {
-			return at, false
-		}
-	}
-	return at, true
 }
 
 // empty reports whether a value is an object or array with nothing in it.
@@ -135,13 +128,14 @@ func (t jsonText) lineAt(offset int) int { return 1 + bytes.Count(t[:offset], []
 // jsonLayout is how a document breaks and indents its lines. The zero value keeps to one line.
 type jsonLayout struct{ newline, indent string }
 
-func (t jsonText) layout() jsonLayout {
+// layout is given the members of the document's object.
+func (t jsonText) layout(children []jsonSpan) jsonLayout {
 	layout := jsonLayout{newline: "\n", indent: "  "}
 	if bytes.Contains(t, []byte("\r\n")) {
 		layout.newline = "\r\n"
 	}
 	root := t.root()
-	if children := t.children(root, '{'); len(children) > 0 {
+	if len(children) > 0 {
 		if !bytes.Contains(t.value(root), []byte("\n")) {
 			return jsonLayout{}
 		}

@@ -81,7 +81,7 @@ func ofThisSession(variable string) bool {
 		"CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_CHILD_SESSION CLAUDE_CODE_SSE_PORT")
 }
 
-const awaitPoll = 100 * time.Millisecond
+const awaitPoll = 20 * time.Millisecond
 
 // Await returns once the new session's transcript shows its first prompt, taken as a goal if it is one.
 func (w Window) Await(ctx context.Context, configDir string, failed <-chan error) error {

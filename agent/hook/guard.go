@@ -93,7 +93,7 @@ func (w *world) HelperActive(id string) time.Time {
 }
 
 func (w *world) Unregistered(p *policy.Policy) []string {
-	return install.Status(w.start).Unregistered(*p)
+	return w.installed().Unregistered(*p)
 }
 
 func (w *world) HandedOff() bool {

@@ -18,9 +18,15 @@ import (
 
 // judge decides a sound event and records it. With an error nothing has been recorded.
 func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
-	readReply := readAhead(trigger)
+	var readReply func() claim.Reply
+	if trigger.Event == evidence.Stop {
+		readReply = ahead(func() claim.Reply { return claim.Read(trigger.Text) })
+	}
 	w := c.newWorld(trigger)
 	defer w.close()
+	if trigger.Event == evidence.SessionStart && trigger.Source != "compact" {
+		w.installed = ahead(w.installed)
+	}
 	ceiling, standAside := c.entry.pluginCeiling(w.start)
 	if standAside {
 		return claude.Answer{}, nil
@@ -100,12 +106,9 @@ func (c *call) judge(trigger evidence.Trigger) (claude.Answer, error) {
 	return answer, nil
 }
 
-// readAhead reads a stop's reply on another core while this one opens files.
-func readAhead(trigger evidence.Trigger) func() claim.Reply {
-	if trigger.Event != evidence.Stop {
-		return nil
-	}
-	read := sync.OnceValue(func() claim.Reply { return claim.Read(trigger.Text) })
+// ahead starts work on another core while this one opens files, and returns a function that waits for its result.
+func ahead[T any](work func() T) func() T {
+	read := sync.OnceValue(work)
 	go func() {
 		defer func() { _ = recover() }() // The next caller gets the same panic.
 		growStack()

@@ -9,6 +9,7 @@ import (
 	"stopgate/agent/claude"
 	"stopgate/agent/evidence"
 	"stopgate/agent/home"
+	"stopgate/agent/install"
 	"stopgate/agent/policy"
 	"stopgate/agent/shipper"
 	"stopgate/agent/worktree"
@@ -39,6 +40,9 @@ type world struct {
 	// reply is set at a stop.
 	reply func() *claim.Reply
 
+	// installed returns what the client's settings say of our hooks.
+	installed func() install.State
+
 	// ledger is the plan ledger as it was loaded, and readOnly says that it must stay so.
 	ledger   []byte
 	readOnly bool
@@ -49,6 +53,7 @@ type world struct {
 func (c *call) newWorld(trigger evidence.Trigger) *world {
 	w := &world{home: c.home, trial: c.entry.trial, began: c.began, deadline: c.deadline, trigger: trigger, start: cmp.Or(os.Getenv(claude.ProjectVariable), trigger.Dir)}
 	w.enrolment, w.enrolmentErr = shipper.Current(c.home)
+	w.installed = func() install.State { return install.Status(w.start) }
 	c.ephemeral.Store(w.enrolment.Ephemeral)
 	if w.start == "" {
 		return w

@@ -88,8 +88,5 @@ func cutChineseNumber(text string) (number int, rest string) {
 
 // narrow writes full-width punctuation as ASCII.
 func narrow(text string) string {
-	if !strings.ContainsAny(text, "：，。；（）、") {
-		return text
-	}
-	return strings.NewReplacer("：", ": ", "，", ", ", "。", ". ", "；", "; ", "（", " (", "）", ") ", "、", ", ").Replace(text)
+	return replaced(text, "：", ": ", "，", ", ", "。", ". ", "；", "; ", "（", " (", "）", ") ", "、", ", ")
 }

@@ -92,7 +92,7 @@ func (c *coder) plan(p *Plan) {
 	c.strings(&p.Title)
 	each(c, &p.Proofs, c.proof)
 	each(c, &p.Steps, func(s *Step) {
-		c.strings(&s.Number, &s.Title, &s.Text, &s.Group, &s.key)
+		c.strings(&s.Number, &s.Title, &s.Text, &s.Group, &s.key, &s.adds)
 		number(c, &s.Line, &s.Depth)
 		number(c, &s.Origin)
 		number(c, &s.Box)

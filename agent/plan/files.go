@@ -33,6 +33,9 @@ const (
 
 // fileName returns the path in a word or piece of code, without a line number, or "" if it is no file's.
 func fileName(text string) string {
+	if len(text) < len("gemfile") && !strings.Contains(text, ".") { // the shortest of plainNames
+		return ""
+	}
 	name := strings.TrimRight(strings.TrimLeft(text, `("'[*@`), `.,;:)"']*!?`)
 	if _, link, ok := strings.Cut(name, "]("); ok {
 		name = link
@@ -128,7 +131,7 @@ func (f *fileSet) read(text string, order bool) {
 			order = order && !strings.Contains(sentence, "`")
 			continue
 		}
-		all := words(strings.NewReplacer(" an optional ", " ", " the optional ", " ").Replace(string(prose(sentence))))
+		all := words(replaced(string(prose(sentence)), " an optional ", " ", " the optional ", " "))
 		order = order || ordered && all.opens("then update|also update|then edit|also edit|then create|also create")
 		if all.has(untouched) {
 			if !all.opens(changeVerbs) || found[0].before.has(untouched) {

@@ -164,7 +164,7 @@ func (x *index) lettered(word string) bool {
 
 // numberTokens splits a text into words, numbers such as "2.1", and the marks that join numbers.
 func numberTokens(text string) []string {
-	text = strings.NewReplacer("–", " - ", "-", " - ", ",", " , ", "、", " , ", "#", " # ", "&", " & ", "/", " , ", "骤", " 骤 ", "和", " 和 ", "第", " step ").Replace(strings.ToLower(text))
+	text = replaced(strings.ToLower(text), "–", " - ", "-", " - ", ",", " , ", "、", " , ", "#", " # ", "&", " & ", "/", " , ", "骤", " 骤 ", "和", " 和 ", "第", " step ")
 	var tokens []string
 	spelled := strings.Fields("one two three four five six seven eight nine ten")
 	for token := range strings.FieldsSeq(text) {

@@ -54,7 +54,7 @@ type outline struct {
 }
 
 func readOutline(markdown string) outline {
-	markdown = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(strings.TrimPrefix(markdown, "\ufeff"))
+	markdown = replaced(strings.TrimPrefix(markdown, "\ufeff"), "\r\n", "\n", "\r", "\n", "\u00a0", " ")
 	o := outline{lines: strings.Split(markdown, "\n"), root: &node{kind: heading}}
 	o.open = []*node{o.root}
 	for i, gap := o.frontMatter(), true; i < len(o.lines); i++ {

@@ -85,8 +85,8 @@ type Step struct {
 	// Manual says that only a person can do it, and Optional that the plan leaves it to judgement.
 	Manual, Optional bool
 
-	// key, stems and symbols are worked out once, with the plan.
-	key            string
+	// These are worked out once, with the plan.
+	key, adds      string
 	stems, symbols []string
 }
 
@@ -106,10 +106,10 @@ func Parse(markdown string) (*Plan, error) {
 	// Steps of one title, such as "Tests" in each phase, are told apart by their order.
 	seen := map[string]int{}
 	for i := range r.plan.Steps {
-		title := strings.TrimSpace(string(wordsOf(r.plan.Steps[i].Title)))
-		r.plan.Steps[i].key = title + "#" + strconv.Itoa(seen[title])
-		r.plan.Steps[i].stems = titleWords(r.plan.Steps[i].Title).stems()
-		r.plan.Steps[i].symbols = symbolsIn(r.plan.Steps[i].Text)
+		s := &r.plan.Steps[i]
+		title := strings.TrimSpace(string(wordsOf(s.Title)))
+		s.key, s.stems, s.symbols = title+"#"+strconv.Itoa(seen[title]), titleWords(s.Title).stems(), symbolsIn(s.Text)
+		s.adds = s.nameAdded()
 		seen[title]++
 	}
 	return &r.plan, nil

@@ -39,7 +39,7 @@ const (
 func pointedAt(prompt string) string {
 	ordered, file := false, ""
 	for _, sentence := range sentencesOf(prompt[:min(len(prompt), maxPromptBytes)]) {
-		found, rest := namings(strings.NewReplacer("<", " ", ">", " ").Replace(sentence)), sentence
+		found, rest := namings(replaced(sentence, "<", " ", ">", " ")), sentence
 		for _, n := range found {
 			rest = strings.Replace(rest, n.file, "", 1)
 		}
@@ -64,7 +64,7 @@ func pointedAt(prompt string) string {
 
 // sentencesOf splits a text at the ends of its lines and sentences.
 func sentencesOf(text string) []string {
-	return strings.FieldsFunc(strings.NewReplacer(". ", ".\n", "! ", "!\n", "? ", "?\n", "。", "\n").Replace(text), func(r rune) bool { return r == '\n' })
+	return strings.FieldsFunc(replaced(text, ". ", ".\n", "! ", "!\n", "? ", "?\n", "。", "\n"), func(r rune) bool { return r == '\n' })
 }
 
 // prompt takes in the user's words: a new plan, or what becomes of those in flight.

@@ -95,14 +95,14 @@ func (t *Track) measure(r *Row, disk Disk) {
 	case s.Manual:
 		r.State, r.Evidence = ForPerson, "only a person can do this"
 	case len(r.Unchanged) > 0 && t.marked(s, Moved):
-		r.State, r.Evidence, r.Unchanged = Unknown, quoted(s.adds())+" was written to another file", nil
+		r.State, r.Evidence, r.Unchanged = Unknown, quoted(s.adds)+" was written to another file", nil
 	case len(r.Unchanged) > 0:
 		r.State, r.Evidence, r.Remedy = Open, "no change to "+list(r.Unchanged), "change "+list(r.Unchanged)
 	case unsure:
 		r.State, r.Evidence = Unknown, "a command or a subagent may have changed its files unseen"
 	case len(changed) > 0 && t.unwritten(s) != "":
 		r.State, r.unwritten = Open, true
-		r.Evidence, r.Remedy = "no edit to "+list(changed)+" holds "+quoted(s.adds()), "add it, or say in your reply what stands for it"
+		r.Evidence, r.Remedy = "no edit to "+list(changed)+" holds "+quoted(s.adds), "add it, or say in your reply what stands for it"
 	case len(changed) > 0:
 		r.State, r.Evidence = Done, "changed "+list(changed)
 	case len(s.Checks) > 0:

@@ -38,8 +38,8 @@ func symbolsIn(text string) (symbols []string) {
 	return symbols
 }
 
-// adds returns the name that a step's title says to add, as in "Add `get_many()` to `cache.py`", or "".
-func (s *Step) adds() string {
+// nameAdded returns the name that a step's title says to add, as in "Add `get_many()` to `cache.py`", or "".
+func (s *Step) nameAdded() string {
 	lead, _, _ := strings.Cut(s.Title, "`")
 	if said := wordsOf(lead); len(s.symbols) == 0 || !said.opens("add|create|implement|define|introduce") || !said.only("add|create|implement|define|introduce|a|an|the|new") ||
 		!slices.Contains(symbolsIn(s.Title), s.symbols[0]) {
@@ -78,7 +78,7 @@ func (t *Track) traceEdit(f *evidence.Fact, named, first bool) {
 	for i := range x.steps {
 		s := &x.steps[i]
 		own := slices.ContainsFunc(s.Files, func(file string) bool { return stemOfFile(file) == stemOfFile(f.Path) })
-		if name := s.adds(); name != "" && len(s.Files) > 0 && (own && f.Changes == nil || bears(text, name)) {
+		if name := s.adds; name != "" && len(s.Files) > 0 && (own && f.Changes == nil || bears(text, name)) {
 			if t.Mark(s, Seen); stray && strings.Contains(text, strings.ToLower(name)) {
 				t.Mark(s, Moved)
 			}
@@ -177,13 +177,13 @@ func (t *Track) seeAll(verbs string) {
 // unwritten returns the name that a step was to add to a file which it shares, if no edit holds it.
 // The file's change then belongs to another step, whose own name shows that the plan's names are being kept.
 func (t *Track) unwritten(s *Step) string {
-	name := s.adds()
+	name := s.adds
 	if name == "" || t.marked(s, Seen|Reported) || slices.Contains(t.Blind, anyFile) || slices.Contains(t.Blind, strings.ToLower(path.Base(s.Files[0]))) {
 		return ""
 	}
 	for _, file := range s.Files {
 		if !slices.ContainsFunc(t.Plan().Steps, func(other Step) bool {
-			return other.adds() != "" && t.marked(&other, Seen) && slices.ContainsFunc(other.Files, func(shared string) bool { return sameFile(shared, file) })
+			return other.adds != "" && t.marked(&other, Seen) && slices.ContainsFunc(other.Files, func(shared string) bool { return sameFile(shared, file) })
 		}) {
 			return ""
 		}

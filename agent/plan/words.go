@@ -57,9 +57,17 @@ func (w words) has(phrases string) bool {
 
 // opens reports whether the text starts with one of the phrases.
 func (w words) opens(phrases string) bool {
-	for phrase := range strings.SplitSeq(phrases, "|") {
-		if len(w) > len(phrase)+1 && w[len(phrase)+1] == ' ' && string(w[1:len(phrase)+1]) == phrase {
-			return true
+	// Only the phrases that start with the first word need a look.
+	first, _, _ := strings.Cut(string(w[min(1, len(w)):]), " ")
+	for at := 0; first != ""; at++ {
+		next := strings.Index(phrases[at:], first)
+		if next < 0 {
+			break
+		}
+		if at += next; at == 0 || phrases[at-1] == '|' {
+			if phrase, _, _ := strings.Cut(phrases[at:], "|"); len(w) > len(phrase)+1 && w[len(phrase)+1] == ' ' && string(w[1:len(phrase)+1]) == phrase {
+				return true
+			}
 		}
 	}
 	return false
@@ -159,6 +167,14 @@ func (w words) shares(stems []string) (n int) {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// replaced makes each pair's replacement in turn. A strings.Replacer takes longer to build than these short texts to search.
+func replaced(text string, pairs ...string) string {
+	for i := 0; i < len(pairs); i += 2 {
+		text = strings.ReplaceAll(text, pairs[i], pairs[i+1])
+	}
+	return text
+}
 
 // plain removes emphasis marks and the space around a line.
 func plain(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "**", "")) }

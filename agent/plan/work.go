@@ -111,7 +111,9 @@ func (t *Track) checked(f *evidence.Fact) {
 		// A project's lint task often checks the types too.
 		runner, _, _ := strings.Cut(command.Text, " ")
 		bundled := command.Kinds&checkKinds == check.Types && f.Proves(check.Lint|check.Build) && strings.HasPrefix(f.Step.Text, runner+" ")
-		if bundled || f.Proves(command.Kinds&checkKinds) || f.Step.Tool == command.Tool {
+		// A plan mostly asks for a build to see that the code compiles.
+		compiled := command.Kinds&(check.Test|check.Lint) == 0 && f.Proves(check.Types)
+		if bundled || compiled || f.Proves(command.Kinds&checkKinds) || f.Step.Tool == command.Tool {
 			t.Runs[checkKey+command.Text] = Run{Command: Shorten(f.Step.Text, maxTitleRunes), Outcome: f.Verdict.Outcome, At: t.ledger.Clock}
 		}
 	}
@@ -160,7 +162,9 @@ func (t *Track) note(e *evidence.Entry) {
 // hear marks the unmeasured steps that the agent accounts for along the way.
 func (t *Track) hear(e *evidence.Entry) {
 	steps := t.Plan().Steps
-	if !t.Started || !slices.ContainsFunc(steps, func(s Step) bool { return (s.unmeasured() || s.adds() != "") && !t.marked(&s, Seen|Reported) }) {
+	if !t.Started || t.Finished && !t.InForce() || !slices.ContainsFunc(steps, func(s Step) bool {
+		return (s.unmeasured() || s.adds != "") && !s.Optional && !t.marked(&s, Seen|Reported)
+	}) {
 		return
 	}
 	for i, stance := range t.Read(e.Call().Text).Stances {
