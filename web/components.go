@@ -31,7 +31,11 @@ type option struct{ Value, Label string }
 type heading struct {
 	Label  string
 	Number bool
+	// Minor gives way on a phone, where the row's own page has it.
+	Minor bool
 }
+
+func numberHeading(label string) heading { return heading{Label: label, Number: true} }
 
 // headings returns columns of text.
 func headings(labels ...string) []heading {

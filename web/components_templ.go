@@ -1230,7 +1230,7 @@ func table(label string, columns []heading) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var59 = []any{templ.KV("number", c.Number)}
+				var templ_7745c5c3_Var59 = []any{templ.KV("number", c.Number), templ.KV("minor", c.Minor)}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var59...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -109,11 +109,16 @@ type figure struct {
 	trend string
 }
 
-func figuresOf[T any](ctx context.Context, totals compared[T], metrics ...metric[T]) []figure {
+func figuresOf[T comparable](ctx context.Context, totals compared[T], metrics ...metric[T]) []figure {
+	var nothing T
 	all := make([]figure, len(metrics))
 	for i, m := range metrics {
-		all[i] = figure{label: m.label, hint: m.hint, text: m.text(totals.now), href: m.link(ctx), before: m.text(totals.before)}
+		all[i] = figure{label: m.label, hint: m.hint, text: m.text(totals.now), href: m.link(ctx), before: none}
+		if totals.before == nothing { // Nothing had reported yet, which is no zero to have risen from.
+			continue
+		}
 		var direction int
+		all[i].before = m.text(totals.before)
 		all[i].change, direction = change(m.unit, m.value(totals.now), m.value(totals.before))
 		all[i].tone = []tone{danger, neutral, good}[1+direction*m.better]
 	}

@@ -22,11 +22,18 @@ func textColumn[R any](label string, cell func(R) templ.Component) column[R] {
 }
 
 func numberColumn[R any](label string, cell func(R) templ.Component) column[R] {
-	return column[R]{heading{Label: label, Number: true}, cell}
+	return column[R]{numberHeading(label), cell}
 }
 
 func countColumn[R any](label string, n func(R) int64) column[R] {
 	return numberColumn(label, func(r R) templ.Component { return countCell(n(r), "") })
+}
+
+func costCell(s report.Spend, href string) templ.Component {
+	if s.Tokens.Requests == 0 {
+		return cell(none, "")
+	}
+	return cell(cost(s), href)
 }
 
 func headingsOf[R any](columns []column[R]) []heading {
@@ -57,9 +64,9 @@ func originColumns[R any](ctx context.Context, s *scope, of func(R) origin) []co
 	var columns []column[R]
 	add := func(label, parameter string, same bool, name func(origin) string) {
 		if !same {
-			columns = append(columns, textColumn(label, func(r R) templ.Component {
+			columns = append(columns, column[R]{heading{Label: label, Minor: parameter != "project"}, func(r R) templ.Component {
 				return nameCell(nameOr(name(of(r))), relink(ctx, parameter, nameOr(name(of(r)))))
-			}))
+			}})
 		}
 	}
 	add("Project", "project", s.Project != "", func(o origin) string { return o.project })

@@ -54,7 +54,7 @@ func grid[R any](label string, columns []column[R], rows []R) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						var templ_7745c5c3_Var3 = []any{templ.KV("number", c.Number)}
+						var templ_7745c5c3_Var3 = []any{templ.KV("number", c.Number), templ.KV("minor", c.Minor)}
 						templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var3...)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

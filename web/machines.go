@@ -39,6 +39,19 @@ func (h *Handler) revokeMachine(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// silentCount leaves out the machines that the viewer cannot see, and so cannot put right.
+func silentCount(s *scope, fleet report.Fleet, shown []report.Machine) (n int64) {
+	if !s.OwnOnly() {
+		return fleet.Silent
+	}
+	for _, m := range shown {
+		if m.State == report.Silent {
+			n++
+		}
+	}
+	return n
+}
+
 func meanMillis(a report.Activity) float64 { return ratio(a.HookMicros, a.HookCalls) / 1000 }
 
 var fleetMetrics = []metric[report.Fleet]{

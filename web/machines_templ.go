@@ -47,7 +47,7 @@ func machinesPage(s *scope, totals compared[report.Fleet], page report.Page[repo
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if silent := totals.now.Silent; silent > 0 {
+			if silent := silentCount(s, totals.now, page.Rows); silent > 0 {
 				templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -210,7 +210,7 @@ func peoplePage(f feedback, list peopleList) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = table("People", []heading{{Label: "Person"}, {Label: "Role"}, {Label: "Sign-in"}, {Label: "Last signed in"}, {"Tokens", true}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = table("People", []heading{{Label: "Person"}, {Label: "Role"}, {Label: "Sign-in"}, {Label: "Last signed in"}, numberHeading("API tokens")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -335,7 +335,7 @@ func peoplePage(f feedback, list peopleList) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = table("Services", []heading{{Label: "Service"}, {Label: "Added"}, {"Tokens", true}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = table("Services", []heading{{Label: "Service"}, {Label: "Added"}, numberHeading("API tokens")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

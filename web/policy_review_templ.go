@@ -377,7 +377,7 @@ func policyEffectPanels(title string, effect policyEffect) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = table("Effect by rule", []heading{{Label: "Rule"}, {"Fired", true}, {"Did block", true}, {"Would block", true}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = table("Effect by rule", []heading{{Label: "Rule"}, numberHeading("Fired"), numberHeading("Did block"), numberHeading("Would block")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

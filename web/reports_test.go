@@ -84,12 +84,22 @@ func TestAChartSetsEachDayAgainstTheSameWeekday(t *testing.T) {
 	a.Token("dev@example.com", auth.Ship).Ship(apptest.Block())
 	admin := a.Browser("lead@example.com", auth.Admin)
 	for query, want := range map[string]string{
-		"days=30": "May 12 – Jun 10, 2026 Apr 7 – May 6, 2026", "days=7": "Jun 4 – Jun 10, 2026 May 28 – Jun 3, 2026", "days=1": "Jun 10, 2026 Jun 9, 2026",
+		"days=30": "May 12 – Jun 10, 2026 Apr 7 – May 6, 2026 (the same weekdays)", "days=7": "Jun 4 – Jun 10, 2026 May 28 – Jun 3, 2026", "days=1": "Jun 10, 2026 Jun 9, 2026",
 		// The clocks go forward on March 8.
 		"days=90&tz=America/New_York": "Mar 13 – Jun 10, 2026 Dec 12, 2025 – Mar 11, 2026",
 	} {
 		shown(admin.Get("/?"+query)).Has(want, "Not reported yet 1 100.0%")
 	}
+}
+
+func TestATimelineNamesTheDayWhereItChangesInThePagesZone(t *testing.T) {
+	a := apptest.Start(t)
+	stops := []event.Event{apptest.Stop(), apptest.Stop(), apptest.Stop()}
+	stops[0].Time, stops[1].Time = apptest.Now.Add(-6*time.Hour), apptest.Now.Add(-time.Hour)
+	a.Token("dev@example.com", auth.Ship).Ship(stops...)
+	member := a.Browser("dev@example.com", auth.Member)
+	shown(member.Get("/sessions/1")).Has("Cost 06:00:00 Stop proven 11:00:00 Stop")
+	shown(member.Get("/sessions/1?tz=America/Los_Angeles")).Has("Jun 9, 23:00:00 Stop proven Jun 10, 04:00:00 Stop proven 05:00:00 Stop")
 }
 
 func TestEveryLinkOfEveryPageWorksAndNamesStayText(t *testing.T) {
@@ -211,7 +221,9 @@ func TestAMachineThatStopsReportingStopsStandsOutAndCanBeRevoked(t *testing.T) {
 		broken.Ship(start)
 	}
 	shown(admin.Get("/machines")).Has("no stop is reported on 1 machine.", "Actions Machine 2 b@example.com silent", "a@example.com healthy")
-	shown(admin.Get("/")).Has("1 of 2 machines")
+	shown(admin.Get("/")).Has("1 of 2 machines", "Stops 2 nothing to compare")
+	a.Browser("a@example.com", auth.Member).Get("/machines").Lacks("no stop is reported")
+	a.Browser("b@example.com", auth.Member).Get("/machines").Has("no stop is reported on 1 machine")
 	admin.PostForm("/machines/2/revoke", nil).Want(303)
 	shown(admin.Get("/machines")).Has("b@example.com revoked").Lacks("no stop is reported")
 	broken.Do("POST", event.EventsPath, broken.Batch()).Want(401)

@@ -55,12 +55,7 @@ func ruleColumns(ctx context.Context) []column[report.Rule] {
 		ruleCount(ctx, "Released", "released", func(r row) int64 { return r.Released }),
 		ruleCount(ctx, "Abandoned", "abandoned", func(r row) int64 { return r.Abandoned }),
 		numberColumn("Tokens", func(r row) templ.Component { return cell(compact(r.Tokens.All()), link(ctx, "/usage", "rule", r.Name)) }),
-		numberColumn("Cost", func(r row) templ.Component {
-			if r.Tokens.Requests == 0 {
-				return cell(none, "")
-			}
-			return cell(cost(r.Spend), link(ctx, "/usage", "rule", r.Name))
-		}),
+		numberColumn("Cost", func(r row) templ.Component { return costCell(r.Spend, link(ctx, "/usage", "rule", r.Name)) }),
 	)
 }
 

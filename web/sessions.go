@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/go-chi/chi/v5"
@@ -37,7 +38,7 @@ func sessionColumns(ctx context.Context, s *scope) []column[report.Session] {
 			}),
 			numberColumn("Blocks", func(r row) templ.Component { return alarm(r.Blocks, caution, sessionLink(ctx, r.ID)) }),
 			numberColumn("Tokens", func(r row) templ.Component { return cell(compact(r.Tokens.All()), sessionLink(ctx, r.ID)) }),
-			numberColumn("Cost", func(r row) templ.Component { return cell(cost(r.Spend), sessionLink(ctx, r.ID)) }),
+			numberColumn("Cost", func(r row) templ.Component { return costCell(r.Spend, sessionLink(ctx, r.ID)) }),
 		})
 }
 
@@ -56,6 +57,19 @@ func (h *Handler) showSession(w http.ResponseWriter, r *http.Request) error {
 	}
 	render(w, r, http.StatusOK, sessionPage(t))
 	return nil
+}
+
+// clock writes a row's time, with its date where the day changes, and on the first row of a session that spans days.
+func (t timeline) clock(i int) string {
+	first, second := t.session.Started, t.session.Last
+	if i > 0 {
+		first, second = t.page.Rows[i-1].Time, t.page.Rows[i].Time
+	}
+	form := time.TimeOnly
+	if first.In(t.Zone).Format(time.DateOnly) != second.In(t.Zone).Format(time.DateOnly) {
+		form = "Jan 2, " + form
+	}
+	return t.page.Rows[i].Time.In(t.Zone).Format(form)
 }
 
 // momentName says what kind of event a row of a timeline is.

@@ -73,7 +73,9 @@ func (u *usageReport) addDays() {
 		form = "Jan 2, 15:04"
 	}
 	for i, p := range slices.Backward(begun(u.history.now.Rows, u.Now)) {
-		u.rows = append(u.rows, usageRow{p.Time.Format(form), u.pointRange(u.history.now.Rows, i), p.Spend})
+		if p.Tokens.Requests > 0 {
+			u.rows = append(u.rows, usageRow{p.Time.Format(form), u.pointRange(u.history.now.Rows, i), p.Spend})
+		}
 	}
 }
 

@@ -26,7 +26,12 @@ func openFolder(t *testing.T) string {
 
 // startPostgres returns the URL of an empty database.
 func startPostgres(t *testing.T) string {
-	config := postgres.Config{Dir: filepath.Join(openFolder(t), "data"), Bin: os.Getenv("STOPGATE_POSTGRES_BIN"), Log: slog.Default()}
+	return startPostgresFrom(t, os.Getenv("STOPGATE_POSTGRES_BIN"))
+}
+
+// startPostgresFrom takes the folder of the programs, or "" to search for them.
+func startPostgresFrom(t *testing.T, bin string) string {
+	config := postgres.Config{Dir: filepath.Join(openFolder(t), "data"), Bin: bin, Log: slog.Default()}
 	server, err := postgres.Serve(t.Context(), config)
 	must(t, err)
 	t.Cleanup(server.Stop)

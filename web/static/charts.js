@@ -67,6 +67,17 @@ function timeFormat(chart, parts) {
 }
 
 /**
+ * Returns the times that have room for a label, a round number of hours or weeks apart where they can be.
+ * @param {Chart} chart
+ * @param {number} width
+ */
+function ticks(chart, width) {
+  const fewest = Math.ceil((chart.times.length * TICK_SPACING) / width);
+  const step = (chart.hourly ? [1, 2, 3, 6, 12, 24] : [1, 2, 7]).find((round) => round >= fewest) ?? 7 * Math.ceil(fewest / 7);
+  return chart.times.filter((_, i) => i % step === 0);
+}
+
+/**
  * Shows the values under the pointer, and makes a click lead to the rows behind them.
  * @param {uPlot} plot
  * @param {Chart} chart
@@ -97,7 +108,7 @@ function drawChart(element) {
   const chart = JSON.parse(element.dataset.chart ?? "");
   const share = chart.unit === "percent";
   const step = chart.hourly ? 3600 : 86400;
-  const when = timeFormat(chart, chart.hourly ? HOUR : DAY);
+  const [hour, day] = [timeFormat(chart, HOUR), timeFormat(chart, DAY)];
   const colours = ["outline-color", "column-rule-color", "color", "border-top-color"];
   const [accent, pale, quiet, line] = colours.map((property) => themeColour(element, property));
   /** @type {(colour: () => string, breadth: number) => uPlot.Series} */
@@ -122,8 +133,8 @@ function drawChart(element) {
           ...axis,
           size: 24,
           grid: { show: false },
-          splits: (u) => chart.times.filter((_, i) => i % Math.ceil((chart.times.length * TICK_SPACING) / u.width) === 0),
-          values: (_, times) => times.map(when),
+          splits: (u) => ticks(chart, u.width),
+          values: (_, times) => times.map((time) => (chart.hourly && hour(time) !== "00:00" ? hour(time) : day(time))),
         },
         {
           ...axis,
