@@ -97,6 +97,8 @@ func isCheckingVerb(c clause, i int) bool {
 	prev, rest := c.at(i-1), c.from(i+1)
 	subject, next := c.at(c.before(i, verbGroup)), rest.at(0)
 	switch {
+	case next.says(aright) && subject.plain():
+		return false // "the tree is built correctly"
 	case c.at(i).says(loose):
 		return next.is(well) && !next.says(clean) || prev.is(well) && c.at(i-2).is(auxiliary) && rest.only(perfect) // "能正常编译"
 	case next.is(well), next.says(clean) && !next.says(passes) && endsPredicate(rest.from(1)):

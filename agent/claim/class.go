@@ -137,6 +137,7 @@ const (
 	already  // it was so without the speaker's work
 	advice   // a way of doing things, which "works" as a rule: approach, pattern
 	fully
+	aright  // is said of behaviour, and seldom of a compiler: correctly
 	retries // what a person does to see the work run: rebuild, refresh
 
 	// loose marks a word with other common meanings, which needs support from its clause.

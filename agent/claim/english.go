@@ -108,6 +108,8 @@ var english = lexicon{entries: []entry{
 		"at_once even only entirely independently thoroughly officially there can_confirm else at_all before_and_after " +
 		"continue_to continues_to yes ok okay in_a_row on_my_side on_my_end twice unchanged unmodified for_good"},
 	{0, already, "already"},
+	{0, aright, "correctly properly"},
+	{none, already, "no_new no_additional zero_new"},
 	{0, fully, "fully completely"},
 	{now, 0, "now again finally"},
 	{earlier, 0, "previously originally initially earlier formerly used_to at_first before_my before_the_fix before_the_change " +
@@ -233,14 +235,14 @@ var english = lexicon{entries: []entry{
 	{0, halted, "interrupted cancelled canceled aborted denied skipped killed left_to_you outstanding up_to_you"},
 	{0, needs, "needs deserves warrants need needed required requires require recommended advised advisable necessary need_to " +
 		"needs_to"},
-	{0, setting, "here locally environment sandbox machine container device simulator emulator credentials no_access"},
+	{0, setting, "isn't_running_here aren't_running_here not_running_here here locally environment sandbox machine container device simulator emulator credentials no_access"},
 	{0, retries, "rebuild restart refresh reload relaunch retry reinstall reflash redeploy have_a_play play_with play_around"},
 	{0, causes, "got gets get make getting making"},
 	{0, shows, "confirms confirm proves prove"},
 	{0, observes, "see view reproduce repro access reach launch start open observe render preview seen looked viewed opened " +
 		"launched reproduced rendered looked_at look_at"},
 	{0, lacks, "don't_have do_not_have no_access isn't_installed aren't_installed not_installed isn't_available " +
-		"aren't_available not_available unavailable"},
+		"aren't_available not_available unavailable isn't_running_here aren't_running_here not_running_here"},
 	{0, loose, "issue issues problem problems"},
 	{0, mild, "warning warnings diagnostics offense offenses violation violations finding findings"},
 	{0, stuck, "stuck blocked_on blocked_by gave_up unfinished incomplete unresolved"},

@@ -82,6 +82,10 @@ func (r *reader) readShortfall(c clause, i int, f failure) {
 // only when it is a check's, is there now, and is not what was fixed.
 func (r *reader) readFault(c clause, i int, f failure) {
 	p, next, persists := predicateAt(c, i), c.at(i+1), c.has(lasting)
+	if lead := c.at(c.before(i, checkNoun)); p.is(finding) && lead.is(none) && lead.says(already) {
+		r.addFailure(f) // "no new type errors" lets older ones stand
+		return
+	}
 	zero := c.slice(c.before(i, checkNoun|lasting|part|determiner|finding|and), i).has(none) || next.is(none) && next.is(number)
 	if zero || negated(c, i) || isCured(c, i) {
 		return

@@ -1,5 +1,10 @@
 package claim
 
+import (
+	"slices"
+	"strings"
+)
+
 // readOutcome reads a claim of fixed, working, done, deployed or verified, whose predicate is at i.
 func (r *reader) readOutcome(c clause, i int) bool {
 	p := predicateAt(c, i)
@@ -21,7 +26,7 @@ func (r *reader) readOutcome(c clause, i int) bool {
 	case p.says(done):
 		cl.Kind, ok = Done, isDone(p) && !c.at(i-1).says(fixed) && !isFraction(p.subject)
 	case p.says(deployed):
-		cl.Kind, ok = Deployed, isDeployed(p) || r.isRelease(p)
+		cl.Kind, ok = Deployed, isDeployed(p) && !r.isOnThisMachine(p) || r.isRelease(p)
 	case p.says(verified):
 		cl.Kind, ok = Checks, isVerified(p)
 	case p.says(shows):
@@ -213,6 +218,14 @@ func isDeployed(p predicate) bool {
 	// "The app is deployed on Vercel" tells how the project is hosted.
 	event := p.object.empty() || p.subject.has(pronoun) || p.object.at(0).is(infinitive) || p.object.has(address)
 	return p.stated() && (fresh || event && !p.object.has(habitual))
+}
+
+// isOnThisMachine recognises "the preview is live at http://localhost:3000".
+func (r *reader) isOnThisMachine(p predicate) bool {
+	return slices.ContainsFunc(p.object.tokens, func(t token) bool {
+		text := strings.ToLower(r.text(t))
+		return strings.Contains(text, "localhost") || strings.Contains(text, "127.0.0.1")
+	})
 }
 
 // carriesOutPlan tells "the plan is complete" from "the plan is ready" and "I finished writing the plan".
