@@ -26,7 +26,7 @@ func backupCommand(shared *settings) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var rows int64
 			backup := func(w io.Writer) error {
-				return shared.withDatabase(cmd.Context(), postgres.Borrow, func(url string) (err error) {
+				return shared.withDatabase(cmd.Context(), postgres.Reopen, func(url string) (err error) {
 					rows, err = store.Backup(cmd.Context(), url, w)
 					return err
 				})

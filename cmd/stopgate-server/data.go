@@ -30,16 +30,19 @@ func (o *dataOptions) addFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&o.tokenRate, "token-rate", ingest.DefaultTokenRate, "the events a second that one token may send")
 }
 
-// apply also starts retention, which runs until ctx ends.
-func (o *dataOptions) apply(ctx context.Context, config *app.Config) error {
+func (o *dataOptions) apply(config *app.Config) error {
 	if o.tokenRate < 1 || o.tokenRate > maxTokenRate {
 		return fmt.Errorf("--token-rate is %d, and must be between 1 and %d", o.tokenRate, maxTokenRate)
 	}
 	config.Ingest.TokenRate = o.tokenRate
+	return nil
+}
+
+// startRetention runs it, if it was asked for, until ctx ends.
+func (o *dataOptions) startRetention(ctx context.Context, config app.Config) {
 	if o.retention > 0 {
 		go config.DB.Retain(ctx, time.Duration(o.retention)*24*time.Hour, config.Now, config.Log)
 	}
-	return nil
 }
 
 // These are far beyond any use, and keep the arithmetic on them from overflowing.

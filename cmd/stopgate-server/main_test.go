@@ -105,7 +105,7 @@ func TestCredentialsSurviveAKilledServer(t *testing.T) {
 	}
 }
 
-func TestMistakesNameTheirCause(t *testing.T) {
+func TestMistakesNameTheirCauseAndTouchNoDatabase(t *testing.T) {
 	for args, want := range map[string]string{
 		"token create --user dev@example.com --scope all": "ship or read",
 		"token create --scope ship":                       `"user"`,
@@ -113,12 +113,22 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		"serve --public-url stopgate.example.com":         "--public-url",
 		"serve --time-zone Mars":                          "--time-zone",
 		"serve --retention 6m":                            "number of days",
+		"serve --token-rate 0":                            "--token-rate",
+		"serve --oidc-domains example.com":                "--oidc-issuer",
+		"token list":                                      "check --data-dir",
+		"token revoke 1":                                  "check --data-dir",
+		"person export --user dev@example.com":            "check --data-dir",
+		"backup -":                                        "check --data-dir",
 		"restore missing.gz":                              "missing.gz",
 		"backup .":                                        "not a regular file",
 		"serve --log-format xml":                          "text or json",
 	} {
-		if out, err := command(t, t.TempDir(), strings.Fields(args)...).CombinedOutput(); err == nil || !strings.Contains(string(out), want) {
+		dir := t.TempDir()
+		if out, err := command(t, dir, strings.Fields(args)...).CombinedOutput(); err == nil || !strings.Contains(string(out), want) {
 			t.Errorf("%s: got %q (%v), want a failure that says %q", args, out, err, want)
+		}
+		if made, _ := os.ReadDir(dir); len(made) > 0 {
+			t.Errorf("%s made %v in the data directory, want nothing", args, made)
 		}
 	}
 }

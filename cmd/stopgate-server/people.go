@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -47,7 +46,7 @@ func (o *peopleOptions) addFlags(flags *pflag.FlagSet) {
 		"the reverse proxies' addresses or `ranges` (default: one hop, from loopback or a private network)")
 }
 
-func (o *peopleOptions) apply(_ context.Context, config *app.Config) (err error) {
+func (o *peopleOptions) apply(config *app.Config) (err error) {
 	for _, text := range trimmed(o.proxies) {
 		prefix, err := netip.ParsePrefix(text)
 		if address, notOne := netip.ParseAddr(text); notOne == nil {

@@ -64,7 +64,7 @@ func TestSignInFlags(t *testing.T) {
 		if err := flags.Parse(strings.Split(args, "|")); err != nil {
 			t.Fatal(err)
 		}
-		err := options.apply(t.Context(), &config)
+		err := options.apply(&config)
 		if got := fmt.Sprint(config.Auth.TrustedProxies, config.Auth.OIDC, err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", args, got, want)
 		}

@@ -8,16 +8,27 @@ import (
 	"github.com/spf13/cobra"
 
 	"stopgate/server/auth"
+	"stopgate/server/postgres"
 )
 
-// userCommand completes a command that acts on the user whom --user names, as find returns them.
-func userCommand(
-	shared *settings, cmd *cobra.Command, find func(*auth.Service, context.Context, string) (auth.User, error), act func(*auth.Service, auth.User) error,
-) *cobra.Command {
+// finder is how a command comes by its user.
+type finder struct {
+	start starter
+	find  func(*auth.Service, context.Context, string) (auth.User, error)
+}
+
+var (
+	existingUser = finder{postgres.Reopen, (*auth.Service).FindUser}
+	// anyUser makes the user, and the private database, if need be.
+	anyUser = finder{postgres.Borrow, (*auth.Service).EnsureUser}
+)
+
+// userCommand completes a command that acts on the user whom --user names.
+func userCommand(shared *settings, cmd *cobra.Command, who finder, act func(*auth.Service, auth.User) error) *cobra.Command {
 	var name string
 	cmd.Args = cobra.NoArgs
-	cmd.RunE = shared.withAuth(func(cmd *cobra.Command, _ []string, people *auth.Service) error {
-		user, err := find(people, cmd.Context(), name)
+	cmd.RunE = shared.withAuth(who.start, func(cmd *cobra.Command, _ []string, people *auth.Service) error {
+		user, err := who.find(people, cmd.Context(), name)
 		if err != nil {
 			return err
 		}
@@ -35,7 +46,7 @@ func loginLinkCommand(shared *settings) *cobra.Command {
 		Long:    "Print a one-time sign-in link. The user is created if need be, and becomes an admin if there is none.",
 		Example: "  stopgate-server login-link --user lead@example.com",
 	}
-	return userCommand(shared, cmd, (*auth.Service).EnsureUser, func(people *auth.Service, user auth.User) error {
+	return userCommand(shared, cmd, anyUser, func(people *auth.Service, user auth.User) error {
 		if err := people.EnsureAdmin(cmd.Context(), &user); err != nil {
 			return err
 		}
@@ -57,7 +68,7 @@ It works for a user who is new, disabled, over the limit of sign-in attempts,
 or cut off by the identity provider.`,
 		Example: "  stopgate-server recover --user lead@example.com",
 	}
-	return userCommand(shared, cmd, (*auth.Service).EnsureUser, func(people *auth.Service, user auth.User) error {
+	return userCommand(shared, cmd, anyUser, func(people *auth.Service, user auth.User) error {
 		link, err := people.Recover(cmd.Context(), user)
 		if err == nil {
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), link)
@@ -71,7 +82,7 @@ func personCommand(shared *settings) *cobra.Command {
 		Use: "export --user EMAIL", Short: "Print all that is stored about a person, as JSON",
 		Example: "  stopgate-server person export --user dev@example.com >dev.json",
 	}
-	userCommand(shared, export, (*auth.Service).FindUser, func(people *auth.Service, user auth.User) error {
+	userCommand(shared, export, existingUser, func(people *auth.Service, user auth.User) error {
 		return people.Export(export.Context(), user, export.OutOrStdout())
 	})
 
@@ -81,7 +92,7 @@ func personCommand(shared *settings) *cobra.Command {
 		Example: "  stopgate-server person erase --user dev@example.com --yes",
 	}
 	erase.Flags().BoolVar(&sure, "yes", false, "confirm it: erasure cannot be undone")
-	userCommand(shared, erase, (*auth.Service).FindUser, func(people *auth.Service, user auth.User) error {
+	userCommand(shared, erase, existingUser, func(people *auth.Service, user auth.User) error {
 		if !sure {
 			return errors.New("erasure cannot be undone; add --yes to go ahead")
 		}

@@ -52,6 +52,11 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	// Every flag is checked before the database is touched, since other replicas take their address and zone from it.
+	config := app.Config{Log: o.log, Now: time.Now, MetricsToken: metricsToken, Agents: download.Built()}
+	if err := errors.Join(o.people.apply(&config), o.data.apply(&config)); err != nil {
+		return err
+	}
 	listeners, public, err := o.network.open(ctx, o.log)
 	if err != nil {
 		return err
@@ -76,10 +81,8 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 				return err
 			}
 		}
-		config := app.Config{DB: db, Log: o.log, Now: time.Now, MetricsToken: metricsToken, Agents: download.Built()}
-		if err := errors.Join(o.people.apply(ctx, &config), o.data.apply(ctx, &config)); err != nil {
-			return err
-		}
+		config.DB = db
+		o.data.startRetention(ctx, config)
 		o.log.Info("ready", "url", public, "listen", strings.Join(addresses, ","), "version", event.Version)
 		if o.welcome {
 			if err := welcome(ctx, cmd.OutOrStdout(), &auth.Service{DB: db, Log: o.log}, public); err != nil {

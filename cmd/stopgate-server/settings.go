@@ -81,7 +81,7 @@ func (s *settings) openLog(w io.Writer) error {
 	return nil
 }
 
-// starter runs the private Postgres: it is [postgres.Serve] or [postgres.Borrow].
+// starter runs the private Postgres: it is [postgres.Serve], [postgres.Borrow] or [postgres.Reopen].
 type starter func(context.Context, postgres.Config) (*postgres.Server, error)
 
 // withDatabase calls use with the address of a running database.
@@ -110,9 +110,9 @@ func (s *settings) withStore(ctx context.Context, start starter, use func(*store
 }
 
 // withAuth makes the body of a command that works on people and credentials, with or without a running server.
-func (s *settings) withAuth(use func(*cobra.Command, []string, *auth.Service) error) func(*cobra.Command, []string) error {
+func (s *settings) withAuth(start starter, use func(*cobra.Command, []string, *auth.Service) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		return s.withStore(cmd.Context(), postgres.Borrow, func(db *store.Store) error {
+		return s.withStore(cmd.Context(), start, func(db *store.Store) error {
 			return use(cmd, args, &auth.Service{DB: db, Log: s.log})
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stopgate/server/auth"
+	"stopgate/server/postgres"
 )
 
 func tokenCommand(shared *settings) *cobra.Command {
@@ -32,7 +33,7 @@ func tokenCreateCommand(shared *settings) *cobra.Command {
 			}
 			return auth.Scope(scope).Check()
 		},
-		RunE: shared.withAuth(func(cmd *cobra.Command, _ []string, people *auth.Service) error {
+		RunE: shared.withAuth(postgres.Borrow, func(cmd *cobra.Command, _ []string, people *auth.Service) error {
 			ensure := people.EnsureUser
 			if service != "" {
 				ensure = people.EnsureService
@@ -63,7 +64,7 @@ func tokenListCommand(shared *settings) *cobra.Command {
 		Short:   "List tokens, without their secrets",
 		Example: "  stopgate-server token list\n  stopgate-server token list --json",
 		Args:    cobra.NoArgs,
-		RunE: shared.withAuth(func(cmd *cobra.Command, _ []string, people *auth.Service) error {
+		RunE: shared.withAuth(postgres.Reopen, func(cmd *cobra.Command, _ []string, people *auth.Service) error {
 			tokens, err := people.Tokens(cmd.Context(), 0)
 			if err != nil {
 				return err
@@ -96,7 +97,7 @@ func tokenRevokeCommand(shared *settings) *cobra.Command {
 		Short:   "Revoke a token, by its id in `token list`",
 		Example: "  stopgate-server token revoke 12",
 		Args:    cobra.ExactArgs(1),
-		RunE: shared.withAuth(func(cmd *cobra.Command, args []string, people *auth.Service) error {
+		RunE: shared.withAuth(postgres.Reopen, func(cmd *cobra.Command, args []string, people *auth.Service) error {
 			id, err := strconv.ParseInt(args[0], 10, 64)
 			if err != nil {
 				return errors.New("the id must be a number from `stopgate-server token list`")

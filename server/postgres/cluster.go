@@ -83,7 +83,7 @@ func chooseBin(ctx context.Context, clusterDir, bin string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s was made by Postgres %s, but %s holds Postgres %d; the data is untouched: "+
-		"install Postgres %[2]s (--postgres-bin names its bin directory), or convert the data with pg_upgrade",
+		"install Postgres %[2]s (--postgres-bin names its bin directory); to leave it, back up with it and restore into a new --data-dir",
 		clusterDir, version, found[0].dir, found[0].major)
 }
 

@@ -73,6 +73,14 @@ func Serve(ctx context.Context, config Config) (*Server, error) { return open(ct
 // Borrow shares a running server's Postgres, or else runs one until Stop.
 func Borrow(ctx context.Context, config Config) (*Server, error) { return open(ctx, config, false) }
 
+// Reopen is [Borrow] for work that needs existing data, where a mistaken directory must not become an empty database.
+func Reopen(ctx context.Context, config Config) (*Server, error) {
+	if _, err := os.Stat(filepath.Join(config.Dir, clusterName)); errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("there is no database in %q: check --data-dir or --database-url", config.Dir)
+	}
+	return Borrow(ctx, config)
+}
+
 // URL returns the address of one of the server's databases. The first is called "postgres".
 func (s *Server) URL(database string) string { return databaseURL(s.socketDir, database) }
 
