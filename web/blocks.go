@@ -38,7 +38,7 @@ func stops(ctx context.Context, s *scope) (templ.Component, error) {
 }
 
 func (l *stopList) build(ctx context.Context, blocks bool, read func(context.Context) (report.Page[report.Stop], error)) (_ templ.Component, err error) {
-	if l.subset, err = l.Subset(blocks); err != nil {
+	if l.subset, err = l.Subset(report.SubsetsOf(blocks)); err != nil {
 		return nil, err
 	}
 	return stopListPage(l), gather(ctx, into(&l.page, read), l.totals.fetch(l.scope, (*report.View).Summary))

@@ -111,6 +111,9 @@ type figure struct {
 
 func figuresOf[T comparable](ctx context.Context, totals compared[T], metrics ...metric[T]) []figure {
 	var nothing T
+	if totals.now == nothing && totals.before == nothing {
+		return nil // A row of zeros would only push down what to do next.
+	}
 	all := make([]figure, len(metrics))
 	for i, m := range metrics {
 		all[i] = figure{label: m.label, hint: m.hint, text: m.text(totals.now), href: m.link(ctx), before: none}

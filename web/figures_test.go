@@ -3,6 +3,9 @@ package web
 import (
 	"math"
 	"testing"
+	"time"
+
+	"stopgate/server/store"
 )
 
 func TestAChangeAgreesWithTheFiguresAsShown(t *testing.T) {
@@ -22,6 +25,19 @@ func TestAChangeAgreesWithTheFiguresAsShown(t *testing.T) {
 	} {
 		if got, _ := change(c.unit, c.now, c.before); got != c.want {
 			t.Errorf("%s, from %v to %v: got %q, want %q", c.unit, c.before, c.now, got, c.want)
+		}
+	}
+}
+
+func TestAStampNamesItsZone(t *testing.T) {
+	at := time.Date(2026, 7, 1, 2, 30, 0, 0, time.UTC)
+	for name, want := range map[string]string{"America/Sao_Paulo": "Jun 30, 2026, 23:30 UTC-03", "Europe/Berlin": "Jul 1, 2026, 04:30 CEST"} {
+		zone, err := store.LoadZone(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := stamp(&at, zone); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
 }

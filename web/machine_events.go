@@ -24,7 +24,7 @@ type machineEventList struct {
 func machineEvents(ctx context.Context, s *scope) (_ templ.Component, err error) {
 	s.listOnly = true
 	l := &machineEventList{scope: s, machine: address(ctx).Query().Get("machine")}
-	if l.subset, err = s.ActivitySubset(); err != nil {
+	if l.subset, err = s.Subset(report.ActivitySubsets); err != nil {
 		return nil, err
 	}
 	l.page, err = s.MachineEvents(ctx)

@@ -13,16 +13,19 @@ import (
 type planList struct {
 	*scope
 	showHandoffs bool
+	subset       report.Subset
 	totals       compared[report.PlanTotals]
 	plans        report.Page[report.Plan]
 	handoffs     report.Page[report.Handoff]
 }
 
-func plans(ctx context.Context, s *scope) (templ.Component, error) {
+func plans(ctx context.Context, s *scope) (_ templ.Component, err error) {
 	l := &planList{scope: s, showHandoffs: address(ctx).Query().Get("show") == "handoffs"}
 	rows := into(&l.plans, s.Plans)
 	if l.showHandoffs {
 		rows = into(&l.handoffs, s.Handoffs)
+	} else if l.subset, err = s.Subset(report.PlanSubsets); err != nil {
+		return nil, err
 	}
 	return plansPage(l), gather(ctx, l.totals.fetch(s, (*report.View).PlanSummary), rows)
 }
@@ -32,13 +35,13 @@ var planMetrics = []metric[report.PlanTotals]{
 		label: "Plans", hint: "Plans last tallied in this range", unit: inCount, path: "/plans",
 		value: func(t report.PlanTotals) float64 { return float64(t.Plans) },
 	}, {
-		label: "Complete", hint: "Plans with no open step", unit: inPercent, better: 1, path: "/plans",
+		label: "Complete", hint: "Plans with no open step", unit: inPercent, better: 1, path: "/plans", show: "complete",
 		value: func(t report.PlanTotals) float64 { return 100 * ratio(t.Complete, t.Plans) },
 	}, {
 		label: "Steps proved", hint: "The share of all steps", unit: inPercent, better: 1, path: "/plans",
 		value: func(t report.PlanTotals) float64 { return 100 * ratio(t.Proved, t.Steps) },
 	}, {
-		label: "Steps dropped", hint: "Steps that were given up", unit: inCount, better: -1, path: "/plans",
+		label: "Steps dropped", hint: "Steps that were given up", unit: inCount, better: -1, path: "/plans", show: "dropped",
 		value: func(t report.PlanTotals) float64 { return float64(t.Dropped) },
 	}, {
 		label: "Hand-offs", hint: "Plans that were built in a fresh session", unit: inCount, path: "/plans", show: "handoffs",

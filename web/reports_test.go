@@ -102,6 +102,21 @@ func TestATimelineNamesTheDayWhereItChangesInThePagesZone(t *testing.T) {
 	shown(member.Get("/sessions/1?tz=America/Los_Angeles")).Has("Jun 9, 23:00:00 Stop proven Jun 10, 04:00:00 Stop proven 05:00:00 Stop")
 }
 
+func TestTheFiguresOfPlansLeadToTheirPlans(t *testing.T) {
+	a := apptest.Start(t)
+	agent := a.Token("dev@example.com", auth.Ship)
+	for _, plan := range []event.Plan{{ID: "done", Steps: 1, Proved: 1}, {ID: "unfinished", Steps: 2, Open: 2}, {ID: "cut", Steps: 3, Open: 1, Dropped: 2}} {
+		e := apptest.Event(event.TypePlan)
+		e.Project, e.Plan = "in-"+plan.ID, &plan
+		agent.Ship(e)
+	}
+	member := a.Browser("dev@example.com", auth.Member)
+	follow(t, member, "/plans", "Complete").Has("12:00 in-done").Lacks("12:00 in-unfinished").Lacks("12:00 in-cut")
+	follow(t, member, "/plans", "Steps dropped").Has("12:00 in-cut").Lacks("12:00 in-unfinished").Lacks("12:00 in-done")
+	member.Get("/api/v1/plans?show=open").Has("in-cut", "in-unfinished").Lacks("in-done")
+	member.Get("/plans?show=caught").Want(400)
+}
+
 func TestEveryLinkOfEveryPageWorksAndNamesStayText(t *testing.T) {
 	a := apptest.Start(t)
 	const hostile = `"><script>alert(1)</script>/../%&#?`

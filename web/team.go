@@ -153,5 +153,9 @@ func stamp(t *time.Time, zone *time.Location) string {
 	if t == nil {
 		return "Never"
 	}
-	return t.In(zone).Format("Jan 2, 2006, 15:04 MST")
+	name, _ := t.In(zone).Zone()
+	if strings.ContainsAny(name, "+-") { // A zone with no abbreviation has a bare offset, which would read as a range.
+		name = "UTC" + name
+	}
+	return t.In(zone).Format("Jan 2, 2006, 15:04 ") + name
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -42,22 +41,7 @@ var ActivitySubsets = []Subset{
 }
 
 func activityParameters() []Parameter {
-	show := Parameter{Name: "show", Description: "The rows behind one count; the first value is the default"}
-	for _, s := range ActivitySubsets {
-		show.Values = append(show.Values, s.Name)
-	}
-	return []Parameter{show, {Name: "machine", Description: "The id of a row of machines"}}
-}
-
-// ActivitySubset returns what the view's "show" asks for in the list of machines' events.
-func (v *View) ActivitySubset() (Subset, error) {
-	name := v.query.Get("show")
-	for _, s := range ActivitySubsets {
-		if name == s.Name || name == "" {
-			return s, nil
-		}
-	}
-	return Subset{}, &FilterError{"show", fmt.Errorf("must be one of %s", strings.Join(activityParameters()[0].Values, ", "))}
+	return []Parameter{showParameter(ActivitySubsets), {Name: "machine", Description: "The id of a row of machines"}}
 }
 
 // machineDays returns the days in UTC that the range touches, which is how machines' counts are kept.
@@ -92,7 +76,7 @@ func (v *View) erasedActivity(ctx context.Context) (a Activity, err error) {
 // MachineEvents returns the events behind a count of [View.Machines], newest first.
 // Like the count, they are those of whole machines, on the days in UTC that the range touches.
 func (v *View) MachineEvents(ctx context.Context) (Page[MachineEvent], error) {
-	subset, err := v.ActivitySubset()
+	subset, err := v.Subset(ActivitySubsets)
 	if err != nil {
 		return Page[MachineEvent]{}, err
 	}

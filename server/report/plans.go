@@ -75,13 +75,17 @@ const (
 
 // Plans returns the plans that were last tallied in the range, newest first.
 func (v *View) Plans(ctx context.Context) (Page[Plan], error) {
+	subset, err := v.Subset(PlanSubsets)
+	if err != nil {
+		return Page[Plan]{}, err
+	}
 	after, err := v.cursor(isText)
 	if err != nil {
 		return Page[Plan]{}, err
 	}
 	q := v.own().newQuery()
 	sql := `SELECT t.name, t.time, ` + originNames + `, t.session_id, steps, proved, manual, dropped, open, ` + planKey + `
-		FROM plans t WHERE ` + q.newest(after, planKey)
+		FROM plans t WHERE ` + subset.condition + ` AND ` + q.newest(after, planKey)
 	rows, _ := v.db.Query(ctx, sql, q.args...)
 	plans, err := collect(rows, "plans", func(p *Plan) []any {
 		return append(append([]any{&p.ID, &p.Time, &p.Person, &p.Project, &p.Model, &p.Session}, p.fields()...), &p.key)

@@ -66,7 +66,7 @@ func (v *View) Stops(ctx context.Context) (Page[Stop], error) { return v.list(ct
 func (v *View) Blocks(ctx context.Context) (Page[Stop], error) { return v.list(ctx, true) }
 
 func (v *View) list(ctx context.Context, blocks bool) (Page[Stop], error) {
-	subset, err := v.Subset(blocks)
+	subset, err := v.Subset(SubsetsOf(blocks))
 	if err != nil {
 		return Page[Stop]{}, err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Subset is a set of stops and gates that some figure counts. A list of them takes its name as "show".
+// Subset is a set of rows that some figure counts. A list of them takes its name as "show".
 type Subset struct {
 	Name, Title string
 	// Blocks says that all of it was blocked.
@@ -66,20 +66,21 @@ func SubsetsOf(blocks bool) []Subset {
 	return slices.DeleteFunc(slices.Clone(Subsets), func(s Subset) bool { return s.Blocks != blocks })
 }
 
-func subsetNames(blocks bool) (names []string) {
-	for _, s := range SubsetsOf(blocks) {
-		names = append(names, s.Name)
+func showParameter(all []Subset) Parameter {
+	show := Parameter{Name: "show", Description: "The rows behind one figure; the first value is the default"}
+	for _, s := range all {
+		show.Values = append(show.Values, s.Name)
 	}
-	return names
+	return show
 }
 
-// Subset returns what the view's "show" asks for, in the list of blocks or in that of stops.
-func (v *View) Subset(blocks bool) (Subset, error) {
+// Subset returns the one of a list's subsets that the view's "show" asks for.
+func (v *View) Subset(all []Subset) (Subset, error) {
 	name := v.query.Get("show")
-	for _, s := range SubsetsOf(blocks) {
+	for _, s := range all {
 		if name == s.Name || name == "" {
 			return s, nil
 		}
 	}
-	return Subset{}, &FilterError{"show", fmt.Errorf("must be one of %s", strings.Join(subsetNames(blocks), ", "))}
+	return Subset{}, &FilterError{"show", fmt.Errorf("must be one of %s", strings.Join(showParameter(all).Values, ", "))}
 }

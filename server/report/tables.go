@@ -40,7 +40,7 @@ var Tables = []Table{
 	paged("timeline", "One session's events, oldest first, each with the requests since the one before", (*View).Timeline,
 		Parameter{Name: "session", Description: "The id of a row of sessions", Required: true}).unfiltered(),
 	single("plan-summary", "The totals of plans and hand-offs", (*View).PlanSummary),
-	paged("plans", "Each plan's latest tally, newest first", (*View).Plans),
+	paged("plans", "Each plan's latest tally, newest first", (*View).Plans, showParameter(PlanSubsets)),
 	paged("handoffs", "Plans that moved to a fresh session and what that saved, newest first", (*View).Handoffs),
 	single("fleet", "The totals of machines", (*View).Fleet),
 	paged("machines", "Machines, the most pressing first", (*View).Machines),
@@ -50,7 +50,7 @@ var Tables = []Table{
 
 func listParameters(blocks bool) []Parameter {
 	return []Parameter{
-		{Name: "show", Description: "The rows behind one figure; the first value is the default", Values: subsetNames(blocks)},
+		showParameter(SubsetsOf(blocks)),
 		{Name: "mode", Description: "With a rule, the mode in which it fired", Values: []string{"audit", "warn", "block"}},
 	}
 }
