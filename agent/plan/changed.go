@@ -56,7 +56,7 @@ func (t *Track) changeTo(file string) (best Change, found bool) {
 // keptByTools reports whether a file is written in passing by a package manager, a test runner or an editor, or is a person's own.
 func keptByTools(file string) bool {
 	name := strings.ToLower(path.Base(file))
-	return among(path.Ext(name), ".lock|.sum|.snap|.pbxproj") || strings.Contains(name, "-lock.") || among(name, ".env|.env.local")
+	return among(path.Ext(name), ".lock|.sum|.snap|.pbxproj") || strings.Contains(name, "-lock.") || among(name, ".env|.env.local") || strings.HasPrefix(file, "~")
 }
 
 // passing reports whether the plan means a change to a file to be taken back.

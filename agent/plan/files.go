@@ -17,7 +17,7 @@ const (
 	sourceCues = "from|like|see|as in|as|mirroring|mirror|mirrors|on|using|uses|use|per|reuse|reuses|reusing|import|imports|read|reads|call|calls|by|of|with|" +
 		"against|than|after|before|matching|match|following|follow|similar to|according to|next to|alongside|beside|pattern in|patterns in|" +
 		"defined in|used in|found in|e g|eg|via|for|about|run|link to|links to|refer to|point to|not|except|load|loads|parse|serve|" +
-		"writes to|written to|saves to|saved to|logs to|results to|output to|exists in|como en|wie in|comme dans|" + lookVerbsZh
+		"re export|writes to|written to|saves to|saved to|logs to|results to|output to|exists in|como en|wie in|comme dans|" + lookVerbsZh
 	targetCues = "in|into|to|inside|at|and|file|files|module|new|the|dans|en|em|在|到|文 件"
 	// afterTarget may follow a file that is changed. Any other word makes the name a mere attribute, as in "`.env` support".
 	afterTarget = "and|to|with|so|for|that|which|file|by|as|line|lines|in|at|from|under|using|accordingly|too|add|update|proof|" +
@@ -25,7 +25,7 @@ const (
 
 	lookVerbs = "read|review|check|verify|confirm|ensure|run|rerun|look|investigate|inspect|examine|study|understand|explore|find|search|audit|" +
 		"keep|leave|reuse|compare|test|identify|analyze|analyse|open|see|commit|reproduce|" + lookVerbsZh
-	needless  = "no change|no changes|no code changes|no edits|no modification|no modifications|as is|read only|reference only|for reference|no need|not needed|needs nothing|" + needlessZh
+	needless  = "no change|no changes|no code changes|no edits|no modification|no modifications|as is|read only|reference only|for reference|no need|not needed|needs nothing|aucun|keine|sin cambios|" + needlessZh
 	untouched = needless + "|unchanged|untouched|do not|dont|not change|not touch|without touching|without changing|already"
 	hedges    = "optional|optionally|if needed|if necessary|if required|if any|if exists|if it exists|if present|if applicable|if time|as needed|" +
 		"may|might|maybe|possibly|consider|nice to have|stretch|or a new|or new|or similar|or wherever|or equivalent|or in|or inline|likely|probably|tbd|" + hedgesZh
@@ -66,6 +66,8 @@ type naming struct {
 	before, after words
 	// apart says that punctuation sets it off from the words before it, and alone that punctuation or the line's end follows.
 	apart, alone bool
+	// slashed says that a slash stands before it, as between two files of which one will do.
+	slashed bool
 }
 
 // cueBytes is how far around a file's name its cues are looked for.
@@ -88,7 +90,7 @@ func namings(text string) (found []naming) {
 			rest := strings.TrimLeft(text[s.end:min(len(text), s.end+cueBytes)], " ")
 			lead := strings.TrimRight(text[:at], " ")
 			found = append(found, naming{
-				file: file, apart: text[at] == '(' || strings.TrimRight(lead, "(:,-–—→>|") != lead, before: wordsOf(text[max(previous, at-cueBytes):at]), after: wordsOf(rest),
+				file: file, slashed: strings.HasSuffix(lead, " /"), apart: text[at] == '(' || strings.TrimRight(lead, "(:,-–—→>|") != lead, before: wordsOf(text[max(previous, at-cueBytes):at]), after: wordsOf(rest),
 				alone: rest == "" || !isLetter(rest[0]) || bare && !isLetter(text[s.end-1]),
 			})
 			previous = s.end
@@ -140,7 +142,7 @@ func (f *fileSet) read(text string, order bool) {
 			// In "Edit `a.go`, leaving `b.go` unchanged" the order stands for the first file.
 			found, order = found[:1], order && !all.has(needless) && !found[0].after.opens("already|unchanged|untouched")
 		}
-		order = order && !all.has(hedges) && !all.opens("if|when") && (!all.opens(lookVerbs) || all.has("and update|and fix|and add|and edit|and change"))
+		order = order && !all.has(hedges) && !all.opens("if|when") && !(all.opens(statements) && !found[0].apart && found[0].before.has("is|are|was|comes|happens|lives")) && (!all.opens(lookVerbs) || all.has("and update|and fix|and add|and edit|and change"))
 		// What is copied stays as it is.
 		if all.opens("port|copy|replicate|mirror") && !found[0].before.closes("to|into") {
 			f.add(found[0].file, false)
@@ -154,21 +156,28 @@ func (f *fileSet) read(text string, order bool) {
 func (f *fileSet) readSentence(found []naming, order bool) {
 	sure := order
 	for i, n := range found {
-		listed := i > 0 && n.before.only("and|plus")
+		listed := i > 0 && n.before.only("and|plus|和|与|及")
 		switch {
 		case listed:
 		case n.before.closes(sourceCues):
 			// What is removed from a file changes it.
-			sure = order && i == 0 && n.before.closes("from") && n.before.opens("remove|delete|drop|strip")
+			sure = order && i == 0 && n.before.closes("from") && n.before.opens("remove|delete|drop|strip|expose|export")
 		default:
 			sure = order && (i == 0 || n.before.closes("in|into|to|"+changeVerbs) && n.before.count() <= 4) &&
-				(n.before.count() == 0 || n.before.closes(targetCues) || n.before.closes(changeVerbs) || n.apart && n.alone)
+				(n.before.count() == 0 || n.before.closes(targetCues) || n.before.closes(changeVerbs) || n.alone && (n.apart || describesFile(n.before)))
 		}
 		// In "add `.env` to `.gitignore`" and "move `a` to `b`", only the second is sure to change.
 		carried := i+1 < len(found) && found[i+1].before.only("to|into|in|the") && found[i+1].before.count() > 0
-		either := n.after.opens("or") || n.before.closes("or")
+		either := n.after.opens("or") || n.before.closes("or") || n.slashed || i+1 < len(found) && found[i+1].slashed
 		f.add(n.file, sure && !carried && !either && (n.alone || n.after.opens(afterTarget)))
 	}
+}
+
+// describesFile reports whether the words before a file are an order and what the file is, as in "Update the spec".
+func describesFile(before words) bool {
+	const most = 5
+	return before.opens("create|write|update|add|edit|extend|modify") && before.count() <= most &&
+		!before.has(sourceCues+"|that|which|when|how") && !strings.HasSuffix(string(before), "ing ")
 }
 
 // fileLabel reports whether a line opens with a label such as "File:" or "Modify:", and returns the rest.

@@ -42,7 +42,8 @@ func (r *reader) read() {
 	if i := slices.IndexFunc(top.children, func(n *node) bool { return n.kind == heading }); i >= 0 {
 		listed := slices.ContainsFunc(top.children[:i], func(n *node) bool { return n.kind == item && (n.number != "" || n.box != NoBox) })
 		if first := top.children[i]; !listed && first.level < labelLevel && (first.number == "" || first.level == 1 && i == len(top.children)-1 && len(first.children) > 0) &&
-			(first.level == 1 || i == len(top.children)-1) && namedRole(wordsOf(first.text)) <= sketching {
+			(first.level == 1 || i == len(top.children)-1) && (namedRole(wordsOf(first.text)) <= sketching || first.level == 1 && i == len(top.children)-1 &&
+			slices.ContainsFunc(first.children, func(n *node) bool { return n.kind == heading })) {
 			// The title says what the plan is about, not what its section is for.
 			r.plan.Title = first.text
 			top = &node{children: slices.Concat(top.children[:i], first.children, top.children[i+1:])}

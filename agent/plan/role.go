@@ -33,7 +33,7 @@ const (
 	asidePhrases = "out of scope|not in scope|non goals|non goal|not doing|follow up|follow ups|followups|edge cases|dead ends|from zero|nice to have|" +
 		"no changes|no change|not change|not changed|not changing|not to|not modified|unchanged|not included|not touch|what stays|read only|to reuse|" +
 		"how it works|root cause|future work|open questions|already done|after merge|post merge|considered|rejected|completion check|" +
-		"steps to reproduce|how to reproduce|reproduction steps|repro steps|success metrics|pr checklist|review checklist|" +
+		"steps to reproduce|how to reproduce|reproduction steps|repro steps|success metrics|pr checklist|review checklist|not fixing|wont fix|not addressing|" +
 		"already made|already applied|already implemented|done so far|not being|doesnt change|does not change|wont change|went wrong|" +
 		"recent changes|previous changes|prior changes|upstream changes|breaking changes|behavior changes|behaviour changes"
 	// asideAdjectives may stand beside a name in asideNames without making a step of it.
@@ -64,7 +64,7 @@ func roleOf(n *node) role {
 	switch short := prose(name); {
 	case n.number != "":
 		return neutral
-	case all.has(asidePhrases), all.only("completed|done|work|steps|tasks|already") && all.has("completed|done"),
+	case all.has(asidePhrases), all.only("work|steps|tasks|items|findings|comments|already|"+settled) && all.has(settled),
 		all.opens("approach|solution|strategy") && labelled && short.count() == 2 && len(strings.Fields(string(short))[1]) == 1, all.opens("why|usage|option|alternative|no|what|example|current|existing|future|risk|risks|note|notes"):
 		return aside
 	case short.opens(changeVerbs) && short.count() > 1, strings.Contains(name, "`") && !short.has(workingNames):
@@ -77,7 +77,7 @@ func roleOf(n *node) role {
 		return aside
 	case short.has("order|sequence"):
 		return sketching
-	case short.has(workingNames):
+	case short.has(workingNames), short.opens("must fix|must do|must have|high priority"):
 		return working
 	case short.has(sketchingNames):
 		return sketching
@@ -103,6 +103,9 @@ func leadsInAside(text string) bool {
 	return leads && (said.opens("why") || said.closes("will|should|must|does|because|when|if|that|works like this|works as follows") ||
 		said.has("risks|options|alternatives|ways|questions|watch out|caveats|reasons|causes|problems|assumptions|tradeoffs|trade offs"))
 }
+
+// settled head a list of things that need no more work.
+const settled = "completed|done|skipped|dismissed|declined|ignored|dropped|resolved"
 
 const listingVerbs = "modify|modified|change|changed|changes|create|created|edit|edited|update|updated|add|delete|remove|touch|touched|new|summary"
 

@@ -12,16 +12,17 @@ const (
 		"visual check|visually|ask|click|tap|log in|sign in|navigate|visit|eyeball|human|you|your|the user|user to|have the|have a|wait for|get approval|get sign|手 动|人 工"
 	manualPhrases = "manually|by hand|by eye|visually|in a browser|in the browser|in your browser|on a device|on a real|on a phone|on the device|on device|" +
 		"sign off|approval from|looks right|looks good|looks correct|look right|smoke test|a person|a human|manual test|manual testing|manual check|manual qa|" +
-		"in the dashboard|in the console|web console|admin console|app store|on your phone|on your device|signs off|screenshot|screenshots|ops access|admin access|plug in"
+		"in the dashboard|in the console|web console|admin console|app store|on your phone|on your device|signs off|screenshot|screenshots|ops access|admin access|plug in|" +
+		"simulator|emulator|spot check"
 	// operations open work on live systems or accounts, which is not the agent's to do unasked.
 	operations = "deploy|redeploy|release|publish|roll out|rollout|ship|promote|rotate|revoke|provision|tag|cut a release|cut over|merge the pr|merge to|merge into|" +
 		"after|once|restart|sign up|submit"
 	liveSystems = "production|prod|staging|vault|dns|github secrets|repository secret|repo secret|dashboard settings"
 	// elsewhere marks a step that is not part of this work.
 	elsewhere = "separate pr|future pr|follow up pr|later pr|next pr|not in this change|not in this pr|already done|needs nothing|no action|no action needed|wont fix|" +
-		"separate repo|other repo|another repo|out of scope|not now|future work|no change|no changes|no change needed|no changes needed|no changes required"
+		"separate repo|other repo|another repo|out of scope|not now|next session|later session|future work|no change|no changes|no change needed|no changes needed|no changes required"
 	// restraints open a step that only says what to leave alone.
-	restraints = "keep|leave|do not|dont|never|avoid|no|preserve|maintain|retain|保 持|保 留|不"
+	restraints = "keep|leave|do not|dont|never|avoid|no|aucun|aucune|keine|sin cambios|preserve|maintain|retain|保 持|保 留|不"
 	// dismissals open the details of a step that turned out to need nothing.
 	dismissals = "keep|leave|already|nothing|unchanged|false positive|not an issue|not a bug|wont fix|skip this|skipping|deferred|by design|intentional|" + needlessZh
 	conditions = "optional|optionally|consider|maybe|possibly|if|only if|stretch|bonus|later|future|fallback|alternatively|" + hedgesZh
@@ -32,7 +33,7 @@ const (
 		"any|all|the|and|of|remaining|leftover|leftovers|resulting|other|affected|related|existing|unused|dead|old|stale|broken|failing|" +
 		"code|import|imports|references|callers|call|sites|usages|type|types|compile|compilation|lint|errors|warnings|issues|failures|" +
 		"wire|wiring|everything|it|together|integrate|integration|setup|set|prepare|preparation|iterate|sanity|check|verify|done|" +
-		"write|implement|make|minimal|implementation|change|changes|" + choresZh
+		"migrate|replace|switch|write|implement|make|minimal|implementation|change|changes|" + choresZh
 )
 
 // elective reports whether a title leaves its step to judgement or to another day.
@@ -61,7 +62,7 @@ func keeps(n *node) (kept bool) {
 		if detail.kind == code || detail.kind == heading || said.opens(changeVerbs) {
 			return false
 		}
-		kept = kept || said.opens(dismissals) || said.opens("no") && said.has("change|changes|edits|action|fix") || said.closes("no action|no action needed")
+		kept = kept || said.opens(dismissals) || said.opens("no") && said.has("change|changes|edits|action|fix") || said.closes("no action|no action needed|nothing to do")
 	}
 	return kept
 }
@@ -73,14 +74,14 @@ func needsPerson(title words) bool {
 		return !title.opens(changeVerbs)
 	case title.opens(operations), title.has(liveSystems) && title.has("in|on|to|against"):
 		return true
-	case title.opens("notify|tell|inform|announce|email|request|schedule|coordinate|meet|share|present|get"):
+	case title.opens("notify|tell|inform|announce|email|request|re request|schedule|coordinate|meet|share|present|get"):
 		return title.has("team|customers|stakeholders|legal|mailing list|slack|review|approval|demo|meeting")
 	case title.opens("open|launch|reload|try"):
 		return title.has("check|look|confirm|confirms|verify|see|watch")
 	case title.opens("user|developer|qa|ops|reviewer"):
 		return title.has("confirms|checks|verifies|approves|reviews|restarts|tries")
-	case title.opens("monitor|watch"):
-		return title.has("hours|days|week|rollout")
+	case title.opens("monitor|watch|observe|观 察|监 控"):
+		return title.has("hours|days|week|rollout|线 上|周|天")
 	}
 	return title.opens("have") && title.has("review|approve|check|test")
 }

@@ -28,7 +28,7 @@ func (r *reader) addWork(n *node, s Step, shared []string) {
 	r.describe(&s, n)
 	s.Files, s.Mentions, s.Group = files.sure, files.maybe, cmp.Or(s.Group, s.Number)
 	title := prose(s.Title)
-	s.Optional = s.Optional || len(s.Files)+len(s.Proofs) == 0 && owesNothing(n, title)
+	s.Optional = s.Optional || len(s.Files)+len(s.Proofs)+len(subSteps) == 0 && owesNothing(n, title)
 	if len(s.Files) == 0 && title.opens("run|rerun|verify|check|ensure|confirm|make sure|test|build|lint|rebuild") {
 		own(n, subSteps, func(each *node) { s.Checks = append(s.Checks, checksIn(each)...) })
 		if s.Checks == nil && !strings.Contains(s.Title, "`") && !title.has(manualPhrases) {
@@ -61,7 +61,7 @@ func (r *reader) describe(s *Step, n *node) {
 	}
 	s.Title, s.Text, s.Line, s.Box = strings.TrimRight(title, " .:"), r.source(n.first, n.last), n.first+1, max(s.Box, n.box)
 	said, lower := prose(title), strings.ToLower(title)
-	s.Optional = s.Optional || elective(title)
+	s.Optional = s.Optional || elective(title) || len(n.children) == 1 && prose(n.children[0].text).opens("only if|optional|optionally|if needed|if necessary")
 	label, _, labelled := strings.Cut(lower, ":")
 	s.Manual = s.Manual || said.opens(manualOpeners) && len(namings(title)) == 0 || labelled && among(label, "manual|developer|ops|qa") ||
 		strings.Contains(lower, "(manual") || strings.Contains(lower, "[manual") ||
@@ -108,7 +108,7 @@ func ordersFile(text string, standsForStep bool) bool {
 		return false
 	}
 	before := found[0].before
-	return before.count() > 0 && before.only("in|create|modify|edit|update|rewrite|delete|fix|change|new|file") ||
+	return before.count() > 0 && before.only("在|修|改|新|建|创|更|in|create|modify|edit|update|rewrite|delete|fix|change|new|file") ||
 		standsForStep && prose(text).opens(changeVerbs) && (before.count() == 0 || before.closes("in|to"))
 }
 
@@ -126,7 +126,7 @@ func (r *reader) addFileLists() {
 				return n == list
 			}
 			found, said := namings(plain(n.text)), prose(n.text)
-			if len(found) == 0 || found[0].before.count() > 2 || said.has(untouched+"|reference") {
+			if len(found) == 0 || found[0].before.count() > 2 || said.has(untouched+"|reference") || keeps(n) {
 				return n.kind != heading || roleOf(n) != aside
 			}
 			var files fileSet

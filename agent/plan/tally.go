@@ -179,6 +179,9 @@ func (t *Track) measureChecks(r *Row) {
 	}
 	if r.State, r.Evidence = Done, strings.Join(slices.Compact(seen), ", "); len(missing) > 0 && (seen == nil || !prose(r.Step.Title).has("or")) {
 		r.State, r.Evidence, r.Remedy = Open, list(missing)+" has not run", "run "+list(missing)
+		if slices.Contains(t.Blind, anyCheck) {
+			r.State, r.Evidence = Unknown, "a subagent or a tool may have run "+list(missing)+" unseen"
+		}
 	}
 }
 

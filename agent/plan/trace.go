@@ -19,6 +19,7 @@ const (
 
 	// readVerbs open a step that leaves no trace but the work that follows it, and checkVerbs one that any check answers.
 	readVerbs = "read|review|look|investigate|inspect|examine|study|understand|explore|find|search|identify|analyze|analyse|locate|research|decide|determine|reproduce|" +
+		"proofread|skim|measure|profile|benchmark|compare|evaluate|assess|observe|think|double check|debug|diagnose|" +
 		"reuse|reutilizar|réutiliser|follow|mirror|audit|grep|list|trace|choose|design|plan|查 看|阅 读|分 析|排 查|参 考"
 	checkVerbs = "verify|test|confirm|check|ensure|make sure|validate|run|build|rebuild|compile|lint|typecheck|type check|验 证|测 试|确 认|检 查|运 行"
 )

@@ -65,7 +65,7 @@ type Track struct {
 	Recalled bool
 	// Prompts counts the user's prompts since work began.
 	Prompts int
-	// Spare counts the edits that no step is known to need.
+	// Spare counts the edits and commands that no step is known to need.
 	Spare int
 
 	// Marks is by a step's key, Changed by a resolved path, and Runs by a proof's or check's command.

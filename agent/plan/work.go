@@ -14,6 +14,8 @@ const (
 	// anyFile in Blind says that any file may have been changed unseen, and anyTest that a test which the plan does not name was changed.
 	anyFile = "*"
 	anyTest = "*test"
+	// anyCheck says that a check may have run unseen.
+	anyCheck = "*check"
 	// anyGenerated says that a generator ran.
 	anyGenerated = "*generated"
 	// maxChanged bounds the files that a pattern such as "*.go" makes a plan remember.
@@ -79,6 +81,7 @@ func (t *Track) weigh(f *evidence.Fact) {
 	case f.Role == evidence.Opaque && f.Entry.Kind != evidence.Command:
 		if !among(f.Entry.Call().Helper, "Explore|Plan") {
 			t.suspect(f.Entry, anyFile)
+			t.suspect(f.Entry, anyCheck)
 		}
 	case installs:
 		for name := range strings.FieldsSeq("package.json package-lock.json go.mod go.sum cargo.toml pyproject.toml gemfile composer.json") {
@@ -97,11 +100,15 @@ func (t *Track) weigh(f *evidence.Fact) {
 		}
 	}
 	if t.Standing <= tentative && f.Entry.Kind == evidence.Command && f.Role != evidence.Lookup && f.Role != evidence.Edit && f.Step.Role != check.Look {
-		t.see(f.Step.Text, nil)
+		if !t.see(f.Step.Text, nil) && t.Started && f.Suspect() && f.Role != evidence.Check {
+			t.Spare++
+		}
 	}
 	if f.Role == evidence.Check && t.Frozen && f.Verdict.Outcome != check.Empty {
 		t.checked(f)
 		t.seeAll(checkVerbs)
+	} else if f.Entry.Kind == evidence.Command && t.Frozen && f.Role != evidence.Check {
+		t.checked(f) // A formatter that rewrites is an edit.
 	}
 }
 
@@ -113,7 +120,9 @@ func (t *Track) checked(f *evidence.Fact) {
 		bundled := command.Kinds&checkKinds == check.Types && f.Proves(check.Lint|check.Build) && strings.HasPrefix(f.Step.Text, runner+" ")
 		// A plan mostly asks for a build to see that the code compiles.
 		compiled := command.Kinds&(check.Test|check.Lint) == 0 && f.Proves(check.Types)
-		if bundled || compiled || f.Proves(command.Kinds&checkKinds) || f.Step.Tool == command.Tool {
+		// A program that does one thing may as well be run with other options.
+		same := strings.HasPrefix(f.Step.Text, runner+" ") && among(runner, "gofmt|goimports|prettier|black|rustfmt|helm|terraform")
+		if bundled || compiled || same || f.Proves(command.Kinds&checkKinds) || f.Step.Tool == command.Tool {
 			t.Runs[checkKey+command.Text] = Run{Command: Shorten(f.Step.Text, maxTitleRunes), Outcome: f.Verdict.Outcome, At: t.ledger.Clock}
 		}
 	}
