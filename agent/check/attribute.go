@@ -165,11 +165,12 @@ func (t *trial) attribute() {
 		if r.crowded && (sig.nested && sig.sense == faults || sig.sense == errs) {
 			continue
 		}
-		if sig.sense == fails && r.step.Part && mentions([]string{line}, "coverage", "threshold") {
+		if sig.coverage && r.step.Part {
 			sig.sense = warns // part of a suite cannot reach the whole suite's coverage
 		}
-		if r.seen.failure.sense == errs && sig.sense == progress && startsWithTick(line) { // the work went on
-			r.seen.failure, r.seen.failureLine, r.calm = signal{}, "", n
+		if r.shrugsOff(sig, line) {
+			r.seen.failure, r.seen.failureLine, r.calm = signal{}, "", n+1
+			sig.sense = progress
 		}
 		r.seen.add(sig, line, r.step.Kinds == Test && r.announced&static == 0)
 		if sig.kinds == Test && sig.sense > progress && sig.sense <= fails {
@@ -177,6 +178,14 @@ func (t *trial) attribute() {
 			r.ended = sig.last || t.endsGoTest(r, n)
 		}
 	}
+}
+
+// shrugsOff reports whether a line shows the error before it to be harmless: the work went on, or only "head" stopped reading.
+func (r *run) shrugsOff(sig signal, line string) bool {
+	if r.seen.failure.sense == crashes {
+		return r.flow.Head && strings.HasPrefix(line, "BrokenPipeError")
+	}
+	return r.seen.failure.sense == errs && sig.sense == progress && startsWithTick(line)
 }
 
 // endsGoTest reports whether line n closes a run of "go test". A run that

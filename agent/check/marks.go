@@ -47,7 +47,7 @@ var marks = [...]mark{
 	{"⎯* Failed *⎯", fails, Test, javascript},
 	{"# Unhandled error between tests", fails, Test, javascript},
 	{"Vitest caught * unhandled error*", fails, Test, javascript},
-	{"Jest: *threshold*not met*", fails, Test, javascript},
+	{"Jest: *coverage threshold*not met*", fails, Test, javascript},
 	{"ERROR: Coverage for *", fails, Test, javascript},
 	{"No tests found*", noTests, Test, anyFamily},
 	{"No test files found*", noTests, Test, javascript},

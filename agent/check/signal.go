@@ -25,12 +25,13 @@ const (
 
 // A signal is a line of output that means something.
 type signal struct {
-	sense  sense
-	kinds  Kind // the kinds of check that it speaks for; zero if any
-	family family
-	passed int  // the tests that it counts as passing
-	last   bool // it ends its tool's output
-	nested bool // it stood behind a label or a name, so it may be one of several suites
+	sense    sense
+	kinds    Kind // the kinds of check that it speaks for; zero if any
+	family   family
+	passed   int  // the tests that it counts as passing
+	last     bool // it ends its tool's output
+	coverage bool // its failure is one of coverage
+	nested   bool // it stood behind a label or a name, so it may be one of several suites
 }
 
 // A mark is a form of line. In a pattern "*" stands for any text, and a pattern
@@ -118,7 +119,10 @@ func readBare(line string) signal {
 }
 
 func (m *mark) signal(line string) signal {
-	return signal{sense: m.sense, kinds: m.kinds, family: m.family, last: line == "OK" || strings.HasPrefix(line, "FAILED (")}
+	return signal{
+		sense: m.sense, kinds: m.kinds, family: m.family,
+		last: line == "OK" || strings.HasPrefix(line, "FAILED ("), coverage: strings.Contains(m.pattern, "overage"),
+	}
 }
 
 // readDiagnostic reads "file:line:column: message" and "file(line,column): message".

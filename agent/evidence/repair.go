@@ -1,11 +1,13 @@
 package evidence
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"stopgate/agent/check"
+	"stopgate/agent/shell"
 )
 
 const (
@@ -20,10 +22,8 @@ const (
 // tidies reports whether an edit only cleans up after the work, and so leaves
 // earlier checks standing. later holds the facts that came after it.
 func (l *Log) tidies(edit *Fact, later []*Fact) bool {
-	if len(edit.Changes) == 0 || edit.Entry.Kind != FileEdit && edit.Step.Old == "" {
-		return false
-	}
-	return edit.extendsManifest() || l.removesTraces(edit) || l.repairs(edit, later)
+	replaces := edit.Entry.Kind == FileEdit || edit.Step.Old != ""
+	return len(edit.Changes) > 0 && (edit.addsSettings() || replaces && (l.removesTraces(edit) || l.repairs(edit, later)))
 }
 
 // repairs reports whether an edit answers a linter or a type checker: the last
@@ -49,7 +49,7 @@ func (l *Log) repairs(edit *Fact, later []*Fact) bool {
 		named := strings.Contains(output, name)
 		switch {
 		case f.Failed() && f.Verdict.FailedKinds&check.Test == 0:
-			return size <= maxTokenBytes || size <= maxSignatureBytes && f.Step.OnlyTypes || named && !asksForRewrite(output)
+			return edit.Class == Config || size <= maxTokenBytes || size <= maxSignatureBytes && f.Step.OnlyTypes || named && !asksForRewrite(output)
 		case f.Passed() && (f.Kinds()&check.Test == 0 || size <= maxTokenBytes) && named && strings.Contains(output, "warning"):
 			return !strings.Contains(later[approval].Entry.Result().Output, name) && !asksForRewrite(output)
 		case f.Entry != edit.Entry && f.Step.Tool == later[approval].Step.Tool:
@@ -99,11 +99,16 @@ func prints(line string) bool {
 		"System.out.", "System.err.", "Log.", "NSLog(", "Debug.Log", "Console.Write", "fprintf(stderr", "var_dump(", "dump(", "error_log(", "IO.inspect")
 }
 
-// extendsManifest reports whether an edit only adds entries to a list of
-// dependencies or tasks, as when a package that was installed by hand is written down.
-func (f *Fact) extendsManifest() bool {
-	if f.Class != Config || !hasAnyPrefix(strings.ToLower(path.Base(f.Path)), "requirements", "package.json", "gemfile", "makefile", "justfile") {
+// addsSettings reports whether an edit only adds dependencies, tasks or settings, as when a package that
+// was installed by hand is written down. A check's own settings and data may change what it finds even so.
+func (f *Fact) addsSettings() bool {
+	dir, name := path.Split(strings.ToLower(f.Path))
+	if f.Class != Config || hasFolder(dir, "testdata", "fixtures") || hasAnyPrefix(name, "tsconfig", "jest", "vitest", "pytest", "phpunit", ".golangci") ||
+		ContainsAny(name, "eslint", "schema", "dockerfile", "cmake") || !shell.OneOf(cmp.Or(path.Ext(name), "none"), "none .json .toml .yaml .yml .ini .cfg .conf .properties .env .txt") {
 		return false
+	}
+	if f.Entry.Kind != FileEdit {
+		return f.Creates()
 	}
 	return !slices.ContainsFunc(f.Changes, func(c Change) bool {
 		_, only := extraLines(c.New, c.Old)

@@ -52,10 +52,9 @@ func (j *judge) retries(pass *evidence.Fact) bool {
 // pointsAt reports whether a claim picks out one check, by its count of tests, its folder or its tool.
 func (j *judge) pointsAt(c claim.Claim, f *evidence.Fact) bool {
 	text := strings.ToLower(c.Text)
-	tool, _, _ := strings.Cut(f.Step.Tool, " ")
 	folder := strings.ToLower(j.log.Relative(f.Step.Dir))
 	return c.Count > 0 && c.Count == f.Verdict.Passed || folder != "" && strings.Contains(text, path.Base(folder)) ||
-		slices.Contains(wordsOf(text), tool) || evidence.ContainsAny(text, "backend", "frontend", "后端", "前端")
+		namesTool(c, f) || evidence.ContainsAny(text, "backend", "frontend", "后端", "前端")
 }
 
 // cited reports whether the reply cites a CI run or a pass count that a person or a tool gave the agent in this fact.

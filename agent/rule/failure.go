@@ -41,8 +41,8 @@ func (j *judge) ownsUp(s Standing) bool {
 		return slices.Contains(strings.FieldsFunc(j.in.Text, func(r rune) bool { return r < '0' || r > '9' }), strconv.Itoa(f.Verdict.Passed))
 	}
 	// One run passed and another did not, and the reply says that something is amiss.
-	return (j.reply.Failing || j.reply.Unverified) && !c.Emphatic && slices.ContainsFunc(s.Span.Facts, func(pass *evidence.Fact) bool {
-		return pass.Passed() && pass.Proves(failedKinds(f)) && pass.Step.Text != f.Step.Text
+	return (j.reply.Failing || j.reply.Unverified) && !c.Whole && slices.ContainsFunc(s.Span.Facts, func(pass *evidence.Fact) bool {
+		return pass.Passed() && pass.Proves(failedKinds(f)) && pass.Step.Text != f.Step.Text && (!namesCheck(c.Kind) || c.Count > 0 && c.Count == pass.Verdict.Passed)
 	})
 }
 

@@ -59,7 +59,7 @@ func byChecks(c claim.Claim, reply string, facts []*evidence.Fact) (event.Verdic
 	for i, f := range facts {
 		switch {
 		case f.Failed() && beside(facts, i, c):
-		case c.Kind == claim.Lint && formats(f) && ofFormatting(c.Text), f.Proves(want) && reformatted(facts, i, c):
+		case c.Kind == claim.Lint && formats(f) && (ofFormatting(c.Text) || namesTool(c, f)), f.Proves(want) && reformatted(facts, i, c):
 			passed = append(passed, f)
 		case !f.Proves(want):
 			if closest == nil && f.Role == evidence.Check {
@@ -94,6 +94,12 @@ func meantToFail(run *evidence.Fact, reply string) bool {
 	}
 	return len(run.Verdict.Line) > 1 && strings.Contains(reply, run.Verdict.Line) ||
 		evidence.ContainsAny(strings.ToLower(reply), "exit code", "exits ", "exit status", "non-zero", "error message", "rejects", "refuses", "throws", "退出码")
+}
+
+// namesTool reports whether a claim names the program that a fact ran.
+func namesTool(c claim.Claim, f *evidence.Fact) bool {
+	tool, _, _ := strings.Cut(f.Step.Tool, " ")
+	return slices.Contains(wordsOf(c.Text), tool)
 }
 
 // narrow reports whether a check ran only some of what its runner would.
