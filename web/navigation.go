@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -37,17 +38,31 @@ var (
 
 type addressKey struct{}
 
+// place is a page's URL, with its filter read once for the thousands of links that a table can have.
+type place struct {
+	url    url.URL
+	filter url.Values
+}
+
 func withAddress(r *http.Request) context.Context {
-	return context.WithValue(r.Context(), addressKey{}, r.URL)
+	here, query := place{*r.URL, url.Values{}}, r.URL.Query()
+	for _, name := range filterParameters {
+		if value := query.Get(name); value != "" {
+			here.filter.Set(name, value)
+		}
+	}
+	return context.WithValue(r.Context(), addressKey{}, &here)
+}
+
+func placeOf(ctx context.Context) *place {
+	if here, ok := ctx.Value(addressKey{}).(*place); ok {
+		return here
+	}
+	return &place{filter: url.Values{}}
 }
 
 // address returns the URL of the page being rendered.
-func address(ctx context.Context) *url.URL {
-	if u, ok := ctx.Value(addressKey{}).(*url.URL); ok {
-		return u
-	}
-	return &url.URL{}
-}
+func address(ctx context.Context) *url.URL { return &placeOf(ctx).url }
 
 // current is the value of aria-current for a link to path.
 func current(ctx context.Context, path string) string {
@@ -64,13 +79,7 @@ func current(ctx context.Context, path string) string {
 // filterParameters are those that mean the same on every report.
 var filterParameters = []string{"days", "from", "to", "tz", "project", "person", "model", "rule"}
 
-func filterOf(ctx context.Context) url.Values {
-	here, query := address(ctx).Query(), url.Values{}
-	for _, name := range filterParameters {
-		query.Set(name, here.Get(name))
-	}
-	return query
-}
+func filterOf(ctx context.Context) url.Values { return maps.Clone(placeOf(ctx).filter) }
 
 // link returns the URL of path under this page's filter, changed by pairs of a name and a value. An empty value removes its name.
 func link(ctx context.Context, path string, changes ...string) string {

@@ -311,7 +311,7 @@ func glanceBody(g *glance) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			for _, m := range overviewMetrics {
-				templ_7745c5c3_Err = segment(relink(ctx, "chart", m.key), m.label, m.key == charted(ctx).key).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = tab("chart", m.key, m.label, m.key == charted(ctx).key).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

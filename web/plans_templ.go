@@ -48,11 +48,11 @@ func plansPage(l *planList) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = segment(relink(ctx, "show", ""), "Plans", !l.showHandoffs).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tab("show", "", "Plans", !l.showHandoffs).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = segment(relink(ctx, "show", "handoffs"), "Hand-offs", l.showHandoffs).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tab("show", "handoffs", "Hand-offs", l.showHandoffs).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -155,7 +155,7 @@ func usagePage(u *usageReport) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				for _, g := range groupings {
-					templ_7745c5c3_Err = segment(relink(ctx, "by", g.key), "By "+strings.ToLower(g.label), g == u.by).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = tab("by", g.key, "By "+strings.ToLower(g.label), g == u.by).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

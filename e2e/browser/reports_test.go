@@ -59,6 +59,18 @@ func TestFiltersLiveInTheURLAndFollowTheReader(t *testing.T) {
 	b.Await(figure + ` === "1"`)
 }
 
+func TestATabKeepsTheReadersPlaceOnAPhone(t *testing.T) {
+	a := apptest.Start(t)
+	a.Token("dev@example.com", auth.Ship).Ship(apptest.Block())
+	b := signedIn(t, a, "dev@example.com", auth.Member)
+	b.Resize(browser.Narrow)
+	browser.Eval[bool](b, `document.getElementById("tab-cost").focus(), true`)
+	b.Press(kb.Enter)
+	b.Await(`document.querySelector("[data-chart]").ariaLabel === "Estimated cost over time" && document.querySelector("canvas") && document.activeElement.id === "tab-cost"`)
+	b.Await(`(({top, bottom, right}) => top >= 0 && bottom <= innerHeight && right <= innerWidth)(document.activeElement.getBoundingClientRect())`)
+	expectAt(t, b, "/?chart=cost")
+}
+
 func TestAReviewChangesARulesPrecision(t *testing.T) {
 	a := apptest.Start(t)
 	block := apptest.Block()

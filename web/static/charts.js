@@ -114,7 +114,7 @@ function drawChart(element) {
   /** @type {(colour: () => string, breadth: number) => uPlot.Series} */
   const series = (colour, breadth) =>
     share
-      ? { stroke: colour, width: 2, points: { size: 4, fill: colour } }
+      ? { stroke: colour, width: 2, points: { show: true, size: 3, width: 0, fill: colour } }
       : { fill: colour, width: 0, points: { show: false }, paths: uPlot.paths.bars?.({ size: [breadth, 56 * breadth], radius: 0.1 }) };
   const axis = { stroke: quiet, font: AXIS_FONT, ticks: { show: false } };
   const plot = new uPlot(

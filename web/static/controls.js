@@ -19,12 +19,19 @@ document.addEventListener("click", async ({ target }) => {
   setTimeout(() => (target.textContent = "Copy"), COPIED_MS);
 });
 
-// On a phone the navigation scrolls sideways.
-const pageLinks = document.querySelector(".side nav");
-const here = pageLinks?.querySelector("[aria-current=page]");
-if (pageLinks && here instanceof HTMLElement) {
-  new ResizeObserver(() => (pageLinks.scrollLeft = here.offsetLeft - pageLinks.clientWidth / 2)).observe(pageLinks);
+// On a phone, the navigation and the tabs scroll sideways. Each keeps its current link in the middle.
+const centrer = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    const here = target.querySelector("[aria-current=page], [aria-current=true]");
+    if (here instanceof HTMLElement) target.scrollLeft = here.offsetLeft - (target.clientWidth - here.offsetWidth) / 2;
+  }
+});
+function centreLinks() {
+  centrer.disconnect();
+  document.querySelectorAll(".side nav, .tabs").forEach((links) => centrer.observe(links));
 }
+centreLinks();
+document.addEventListener("htmx:after:settle", centreLinks);
 
 // A menu closes on Escape or a click elsewhere, and lists the time zones when it first opens.
 document.addEventListener("keydown", ({ key }) => {
