@@ -157,3 +157,20 @@ CREATE TABLE machine_counts (
     tokens bigint NOT NULL,
     PRIMARY KEY (bucket, machine_id)
 ) WITH (fillfactor = 85);
+
+-- The same by month in UTC.
+CREATE TABLE machine_months (LIKE machine_counts INCLUDING ALL) WITH (fillfactor = 85);
+-- The days since a machine's last stop.
+CREATE INDEX machine_counts_by_machine ON machine_counts (machine_id, bucket);
+
+-- Stops and gates by the rules that fired on them together, and by quarter of an hour: what a policy's preview replays.
+CREATE TABLE outcomes (
+    bucket timestamptz NOT NULL,
+    project_id integer NOT NULL,
+    released boolean NOT NULL,
+    -- The ids of the rules, and of those that fired in block mode, each the text of a sorted array.
+    fired text NOT NULL,
+    blocking text NOT NULL,
+    events bigint NOT NULL,
+    PRIMARY KEY (bucket, project_id, released, fired, blocking)
+) WITH (fillfactor = 85);

@@ -23,6 +23,7 @@ CREATE TABLE session_rules (
     findings bigint NOT NULL,
     PRIMARY KEY (session_id, rule_id)
 ) WITH (fillfactor = 85);
+CREATE INDEX session_rules_by_rule ON session_rules (rule_id, session_id);
 
 -- The rollups say on which days a person has stops that match a filter, so this one index serves every list of them.
 CREATE INDEX events_judged ON events (person_id, time) WHERE type IN ('stop', 'gate');

@@ -45,8 +45,8 @@ type RulePreview struct {
 // outcome is a number of events in one project that had the same findings.
 type outcome struct {
 	Project string
-	Rules   []string
-	Modes   []event.Mode
+	// Fired names the rules, and Blocking those of them that fired in block mode.
+	Fired, Blocking []string
 	// Released stops were let through whatever the modes, since the block budget had run out.
 	Released bool
 	Events   int64
@@ -58,12 +58,10 @@ func Try(ctx context.Context, db *store.Store, current, draft policy.Team, now t
 		return Preview{}, err
 	}
 	since := Since(now)
-	// The rollups cannot tell that two rules fired on the same stop.
 	rows, _ := db.Query(ctx, `
-		SELECT p.name, ARRAY(SELECT r.name FROM unnest(e.rule_ids) WITH ORDINALITY u (id, n) JOIN rules r USING (id) ORDER BY n), e.modes, e.released, e.events
-		FROM (SELECT project_id, rule_ids, modes, action = 'released' AS released, count(*) AS events FROM events
-			WHERE time >= $1 AND type IN ('stop', 'gate') AND rule_ids <> '{}' GROUP BY 1, 2, 3, 4) e
-		JOIN projects p ON p.id = e.project_id`, since)
+		SELECT p.name, ARRAY(SELECT name FROM rules WHERE id = ANY(fired::int[])), ARRAY(SELECT name FROM rules WHERE id = ANY(blocking::int[])), released, events
+		FROM (SELECT project_id, fired, blocking, released, sum(events)::bigint AS events FROM outcomes WHERE bucket >= $1 GROUP BY 1, 2, 3, 4) o
+		JOIN projects p ON p.id = o.project_id`, since)
 	outcomes, err := pgx.CollectRows(rows, pgx.RowToStructByPos[outcome])
 	if err != nil {
 		return Preview{}, fmt.Errorf("read recent findings: %w", err)
@@ -118,10 +116,7 @@ func replay(outcomes []outcome, current, draft policy.Team) (preview Preview) {
 
 // did reports whether a rule fired, and whether it blocked.
 func (o outcome) did(rule string) (fired, blocked bool) {
-	for i, name := range o.Rules {
-		fired, blocked = fired || name == rule, blocked || name == rule && o.Modes[i] == event.Block
-	}
-	return fired, blocked && !o.Released
+	return slices.Contains(o.Fired, rule), slices.Contains(o.Blocking, rule) && !o.Released
 }
 
 func (o outcome) eventsIf(counts bool) int64 {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -44,6 +45,10 @@ var (
 	machineCounts = &rollup{
 		table: "machine_counts", numbers: []string{"bucket", "machine_id"},
 		values: slices.Concat(activityColumns, strings.Fields("sessions sessions_with_stop requests tokens")),
+	}
+	machineMonths = &rollup{table: "machine_months", numbers: machineCounts.numbers, values: machineCounts.values}
+	outcomes      = &rollup{
+		table: "outcomes", numbers: strings.Fields("bucket project_id released"), texts: []string{"fired", "blocking"}, values: []string{"events"},
 	}
 )
 
@@ -105,6 +110,7 @@ func (s sums) countEvent(e *eventRow) {
 	}
 	if e.judged() {
 		s.countJudgement(e, stopsRollup.row(ones...), true)
+		s.countOutcome(e)
 	}
 	activity := sessionCounts.row(ones...)
 	sessionCounts.set(activity, "hook_calls", bit(e.Micros > 0))
@@ -140,6 +146,37 @@ func (s sums) countJudgement(e *eventRow, values []int64, countFindings bool) {
 		}
 		findingsRollup.set(values, "findings", bit(countFindings)*findings)
 		s.add(findingsRollup, keyOf(quarterOf(e.time), e.person, e.project, e.model, rule).with(known(strictest, event.Modes)), values...)
+	}
+}
+
+// countOutcome counts the rules that fired together on an event, which the findings' rollup cannot tell.
+func (s sums) countOutcome(e *eventRow) {
+	if len(e.rules) == 0 {
+		return
+	}
+	var blocking []int64
+	for i, rule := range e.rules {
+		if event.Mode(e.modes[i]) == event.Block {
+			blocking = append(blocking, rule)
+		}
+	}
+	s.add(outcomes, keyOf(quarterOf(e.time), e.project, bit(e.Action == event.Released)).with(setOf(e.rules), setOf(blocking)), 1)
+}
+
+// setOf writes distinct ids in order, as Postgres writes an array. [MaxRules] keeps two of them short enough for an index.
+func setOf(ids []int64) string {
+	var words []string
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		words = append(words, strconv.FormatInt(id, 10))
+	}
+	return "{" + strings.Join(words, ",") + "}"
+}
+
+// countMonths adds the days of machines to their months, once a batch has been counted.
+func (s sums) countMonths() {
+	for k, values := range s[machineCounts] {
+		day := time.Unix(k.numbers[0], 0).UTC()
+		s.add(machineMonths, keyOf(day.AddDate(0, 0, 1-day.Day()).Unix(), k.numbers[1]), values...)
 	}
 }
 

@@ -26,6 +26,7 @@ func Erase(ctx context.Context, tx pgx.Tx, person int64) error {
 		WHERE person_id = $1`,
 		`UPDATE sessions SET person_id = 0, machine_id = 0, name = 'erased-' || id WHERE person_id = $1`,
 		machineCounts.merge("", "machine_id", theirMachines),
+		machineMonths.merge("", "machine_id", theirMachines),
 		`DELETE FROM machines WHERE person_id = $1`,
 		`DELETE FROM users WHERE id = $1`,
 	}

@@ -161,6 +161,7 @@ func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
 	if err := w.totalCost(ctx); err != nil {
 		return err
 	}
+	w.sums.countMonths()
 	var last pgx.Batch
 	w.plans.queue(&last, savePlans)
 	w.handoffs.queue(&last, saveHandoffs)

@@ -223,3 +223,16 @@ func TestADirectConnectionKeepsThePlansOfItsRollups(t *testing.T) {
 	a.Token("dev@example.com", auth.Ship).Ship(apptest.Stop())
 	storetest.Expect(t, a.DB, `SELECT count(*) FROM pg_prepared_statements WHERE statement LIKE '%INSERT INTO stops_quarter%'`, "(1)")
 }
+
+func TestAnEventWithEveryRuleFitsTheIndexOfOutcomes(t *testing.T) {
+	a, c := start(t)
+	block := apptest.Block()
+	for n := range store.MaxRules + 10 {
+		block.Findings = append(block.Findings, event.Finding{Rule: fmt.Sprint("r", n), Mode: event.Block})
+	}
+	for _, rule := range policy.Rules {
+		block.Findings = append(block.Findings, event.Finding{Rule: rule.Name, Mode: event.Block})
+	}
+	c.Ship(block)
+	storetest.Expect(t, a.DB, `SELECT cardinality(blocking::int[]), events FROM outcomes`, fmt.Sprintf("(%d,1)", store.MaxRules+len(policy.Rules)))
+}

@@ -88,6 +88,9 @@ func anys[T any](items []T) []any {
 
 func (r *rollup) keys() []string { return slices.Concat(r.numbers, r.texts) }
 
+// booleans are the key columns of that type.
+var booleans = []string{"fast", "us", "timely", "released"}
+
 // addition returns the statement that takes one array a column and adds their rows to the rollup.
 func (r *rollup) addition() string {
 	columns := append(r.keys(), r.values...)
@@ -98,10 +101,10 @@ func (r *rollup) addition() string {
 			kind = "text"
 		}
 		arrays = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, kind))
-		switch column {
-		case "bucket":
+		switch {
+		case column == "bucket":
 			column = "to_timestamp(bucket) AS bucket"
-		case "fast", "us", "timely":
+		case slices.Contains(r.numbers, column) && slices.Contains(booleans, column):
 			column += " <> 0 AS " + column
 		}
 		typed = append(typed, column)

@@ -67,6 +67,12 @@ func CheckRollups(t testing.TB, db *store.Store) {
 	same(`SELECT machine_id, sum(events), sum(stops), sum(requests), sum(tokens) FROM machine_counts GROUP BY 1`,
 		`SELECT machine_id, sum(e), sum(s), sum(r), sum(t) FROM (SELECT machine_id, 1 e, (type = 'stop')::int s, 0 r, 0 t FROM events
 			UNION ALL SELECT machine_id, 0, 0, 1, prompt + output FROM `+requests+`) u GROUP BY 1`)
+	const activity = `machine_id, sum(events), sum(stops), sum(unchecked), sum(hook_micros), sum(sessions), sum(requests), sum(tokens) FROM `
+	same(`SELECT bucket, `+activity+`machine_months GROUP BY 1, 2`, `SELECT date_trunc('month', bucket, 'UTC'), `+activity+`machine_counts GROUP BY 1, 2`)
+	same(`SELECT bucket, project_id, released, fired::int[], blocking::int[], events FROM outcomes`, `
+		SELECT to_timestamp(floor(extract(epoch FROM time) / 900) * 900), project_id, action = 'released', ARRAY(SELECT DISTINCT unnest(rule_ids) ORDER BY 1),
+			ARRAY(SELECT DISTINCT id FROM unnest(rule_ids, modes) f (id, mode) WHERE mode = 'block' ORDER BY 1), count(*)
+		FROM `+judged+` WHERE rule_ids <> '{}' GROUP BY 1, 2, 3, 4, 5`)
 	same(`SELECT machine_id, sum(sessions), sum(sessions_with_stop) FROM machine_counts GROUP BY 1 HAVING sum(sessions) > 0`,
 		`SELECT machine_id, count(*), sum((stops > 0)::int) FROM sessions WHERE events > 0 GROUP BY 1`)
 	same(`SELECT coalesce(sum(total), 0) FROM metric_counts WHERE metric = 'stops'`, `SELECT count(*) FROM events WHERE type = 'stop'`)
