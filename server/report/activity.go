@@ -47,7 +47,14 @@ func activityParameters() []Parameter {
 // machineDays returns the days in UTC that the range touches, which is how machines' counts are kept.
 func (v *View) machineDays() span {
 	days := v.period()
-	return span{days.from.Truncate(24 * time.Hour), days.to}
+	return span{days.from.Truncate(24 * time.Hour), days.to.Add(24*time.Hour - 1).Truncate(24 * time.Hour)}
+}
+
+// machineCounts is a [union] of the machines' counts on those days.
+func (q *query) machineCounts() string {
+	return union(covering{zone: time.UTC, now: q.Now}.pieces(q.machineDays(), byMonth), func(p piece) string {
+		return "SELECT * FROM " + map[grain]string{byDay: "machine_counts", byMonth: "machine_months"}[p.grain] + " WHERE " + q.within("bucket", p.span)
+	})
 }
 
 // byWork reports whether to keep only the machines of the people who had requests or findings with a project, model or rule.
@@ -62,7 +69,7 @@ func (v *View) erasedActivity(ctx context.Context) (a Activity, err error) {
 		return a, nil
 	}
 	q := v.newQuery()
-	sql := `SELECT ` + sums(activityColumns) + ` FROM machine_counts WHERE machine_id = 0 AND ` + q.within("bucket", v.machineDays()) + ` GROUP BY machine_id`
+	sql := `SELECT ` + sums(activityColumns) + ` FROM ` + q.machineCounts() + ` WHERE machine_id = 0 GROUP BY machine_id`
 	var fields []any
 	for _, field := range a.fields() {
 		fields = append(fields, field)
@@ -108,7 +115,7 @@ func (v *View) MachineEvents(ctx context.Context) (Page[MachineEvent], error) {
 		) t LIMIT %[9]d) t ORDER BY t.time DESC, t.id DESC`,
 		eventID, originNames, judgementColumns, q.within("bucket", days), q.arg(machines), subset.counted,
 		subset.condition, q.before(after, "t.time", "t.id"), v.listLimit()+1)
-	rows, _ := v.db.Query(ctx, sql, q.args...)
+	rows := q.read(ctx, sql)
 	events, err := collect(rows, "machines' events", func(e *MachineEvent) []any {
 		return slices.Concat([]any{&e.ID, &e.Time, &e.Type, &e.Machine, &e.MachineName, &e.Person, &e.Project, &e.Model, &e.Session},
 			e.fields(), []any{pauseEnd{e}})

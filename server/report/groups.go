@@ -38,7 +38,7 @@ func (v *View) Projects(ctx context.Context) (Page[Project], error) {
 		return Page[Project]{}, err
 	}
 	spends, err := spendBy[int64](ctx, v, func(q *query, family string) (string, string) {
-		source := q.rollup(family, "project_id", byMonth)
+		source := q.rollup(family, "project_id")
 		if ids := v.busiest(counts); ids != nil {
 			source += " WHERE project_id = ANY(" + q.arg(ids) + ")"
 		}

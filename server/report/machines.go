@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -75,7 +76,7 @@ type Machine struct {
 	Activity
 
 	revoked bool
-	// sinceStop counts the sessions begun on the days after that of its last stop.
+	// sinceStop counts the sessions begun on the days after that of its last stop, at least up to [SilentSessions].
 	sinceStop int64
 }
 
@@ -143,32 +144,25 @@ func (v *View) fleetOf(ctx context.Context, machines []Machine) (f Fleet, err er
 // machines returns those that had joined by the end of the range, but for ephemeral ones that were gone before it.
 func (v *View) machines(ctx context.Context) ([]Machine, error) {
 	q, period := v.newQuery(), v.period()
-	condition := "(c.machine_id IS NOT NULL OR m.first_seen < " + q.arg(period.to) + " AND (NOT m.ephemeral OR m.last_seen >= " + q.arg(period.from) + "))"
+	condition := "(c.active OR m.first_seen < " + q.arg(period.to) + " AND (NOT m.ephemeral OR m.last_seen >= " + q.arg(period.from) + "))"
 	if v.Person != "" {
 		condition += " AND m.person_id = " + q.arg(v.ids["person_id"])
 	}
 	if v.byWork() {
-		family := "tokens" // A silent machine has these and no stops.
-		if v.Rule != "" {
-			family = "findings"
-		}
-		if rows := q.rollup(family, "person_id", byMonth); v.Project != "" {
-			// OFFSET 0 makes this one look-up for each machine, and not a reading of the whole project.
-			condition += " AND EXISTS (SELECT FROM " + rows + " WHERE t.person_id = m.person_id OFFSET 0)"
-		} else {
-			condition += " AND m.person_id IN (SELECT person_id FROM " + rows + ")"
-		}
+		condition += " AND " + q.worked()
 	}
 	sql := `
 		SELECT m.id, m.name, coalesce(u.email, ''), m.os, m.arch, m.agent, m.client, m.policy, m.ephemeral, m.last_seen, m.last_stop,
 			m.paused_until, m.backlog, m.dropped, m.quarantined, k.id IS NULL OR k.revoked_at IS NOT NULL,
-			coalesce(c.since_stop, 0), coalesce(c.sums, '{}')
+			(SELECT coalesce(sum(sessions), 0) FROM (
+				SELECT sessions FROM machine_counts WHERE machine_id = m.id AND sessions > 0 AND bucket > coalesce(m.last_stop, '-infinity')
+				AND ` + q.within("bucket", v.machineDays()) + ` LIMIT ` + fmt.Sprint(SilentSessions) + `) since),
+			coalesce(c.sums, '{}')
 		FROM machines m LEFT JOIN users u ON u.id = m.person_id LEFT JOIN tokens k ON k.id = m.token_id LEFT JOIN (
-			SELECT machine_id, ARRAY[` + sums(activityColumns) + `] AS sums,
-				sum(sessions) FILTER (WHERE m.last_stop IS NULL OR bucket > m.last_stop) AS since_stop
-			FROM machine_counts JOIN machines m ON m.id = machine_id WHERE ` + q.within("bucket", v.machineDays()) + ` GROUP BY 1
+			SELECT machine_id, ARRAY[` + sums(activityColumns) + `] AS sums, sum(sign * (events + requests + sessions)) > 0 AS active
+			FROM ` + q.machineCounts() + ` GROUP BY 1
 		) c ON c.machine_id = m.id WHERE ` + condition
-	rows, _ := v.db.Query(ctx, sql, q.args...)
+	rows := q.read(ctx, sql)
 	machines, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (m Machine, err error) {
 		var sums []int64
 		err = row.Scan(&m.ID, &m.Name, &m.Person, &m.OS, &m.Arch, &m.Agent, &m.Client, &m.Policy, &m.Ephemeral, &m.LastSeen, &m.LastStop,
@@ -183,6 +177,27 @@ func (v *View) machines(ctx context.Context) ([]Machine, error) {
 		return nil, fmt.Errorf("list machines: %w", err)
 	}
 	return machines, nil
+}
+
+// worked is the condition that the owner of the machine called m had requests or findings that match the filter.
+func (q *query) worked() string {
+	family, counted := "tokens", "requests" // A silent machine has these and no stops.
+	if q.Rule != "" {
+		family, counted = "findings", "(stops + gates)"
+	}
+	if q.Project == "" {
+		return "m.person_id IN (SELECT person_id FROM " + q.rollup(family, "person_id") + " GROUP BY 1 HAVING sum(sign * " + counted + ") > 0)"
+	}
+	var ways []string
+	for _, p := range q.inside(byDay) {
+		if rows := "(" + q.rows(family, q.tables("person_id")[p.grain], p.span) + ") t"; p.grain == byDay {
+			// OFFSET 0 makes this one look-up for each machine, and not a reading of the whole project. Quarters have no index for that.
+			ways = append(ways, "EXISTS (SELECT FROM "+rows+" WHERE t.person_id = m.person_id OFFSET 0)")
+		} else {
+			ways = append(ways, "m.person_id IN (SELECT person_id FROM "+rows+")")
+		}
+	}
+	return "(" + strings.Join(ways, " OR ") + ")"
 }
 
 func (v *View) state(m Machine) State {

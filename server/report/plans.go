@@ -86,7 +86,7 @@ func (v *View) Plans(ctx context.Context) (Page[Plan], error) {
 	q := v.own().newQuery()
 	sql := `SELECT t.name, t.time, ` + originNames + `, t.session_id, steps, proved, manual, dropped, open, ` + planKey + `
 		FROM plans t WHERE ` + subset.condition + ` AND ` + q.newest(after, planKey)
-	rows, _ := v.db.Query(ctx, sql, q.args...)
+	rows := q.read(ctx, sql)
 	plans, err := collect(rows, "plans", func(p *Plan) []any {
 		return append(append([]any{&p.ID, &p.Time, &p.Person, &p.Project, &p.Model, &p.Session}, p.fields()...), &p.key)
 	})
@@ -109,7 +109,7 @@ func (v *View) Handoffs(ctx context.Context) (Page[Handoff], error) {
 	sql := `SELECT t.time, ` + originNames + `, t.session_id, context, fresh, requests, ` + unread + `, ` + builderModel + `, ` + handoffKey + `,
 			coalesce((SELECT id FROM sessions b WHERE b.person_id = t.person_id AND b.name = t.to_session), 0)
 		FROM handoffs t WHERE ` + q.newest(after, handoffKey)
-	rows, _ := v.db.Query(ctx, sql, q.args...)
+	rows := q.read(ctx, sql)
 	handoffs, err := collect(rows, "hand-offs", func(h *Handoff) []any {
 		return []any{&h.Time, &h.Person, &h.Project, &h.Model, &h.Session, &h.Context, &h.Fresh, &h.Requests, &h.Tokens, &h.builtBy, &h.key, &h.Builder}
 	})
@@ -129,17 +129,17 @@ func (v *View) savedCost(h Handoff) float64 {
 func (v *View) PlanSummary(ctx context.Context) (t PlanTotals, err error) {
 	q := v.newQuery()
 	matching := q.matching()
-	err = v.db.QueryRow(ctx, `
+	rows := q.read(ctx, `
 		SELECT count(*), count(*) FILTER (WHERE open = 0), coalesce(sum(steps), 0),
 			coalesce(sum(proved), 0), coalesce(sum(manual), 0), coalesce(sum(dropped), 0), coalesce(sum(open), 0)
-		FROM plans t WHERE `+matching, q.args...).Scan(append([]any{&t.Plans, &t.Complete}, t.fields()...)...)
-	if err != nil {
+		FROM plans t WHERE `+matching)
+	if _, err := pgx.ForEachRow(rows, append([]any{&t.Plans, &t.Complete}, t.fields()...), func() error { return nil }); err != nil {
 		return t, fmt.Errorf("sum plans: %w", err)
 	}
 	var sum Handoff
 	var n int64
-	rows, _ := v.db.Query(ctx, `SELECT `+builderModel+`, count(*), sum(`+unread+`) FROM handoffs t WHERE `+matching+`
-		GROUP BY builder_model_id ORDER BY 1`, q.args...)
+	rows = q.read(ctx, `SELECT `+builderModel+`, count(*), sum(`+unread+`) FROM handoffs t WHERE `+matching+`
+		GROUP BY builder_model_id ORDER BY 1`)
 	_, err = pgx.ForEachRow(rows, []any{&sum.builtBy, &n, &sum.Tokens}, func() error {
 		t.Handoffs, t.Tokens, t.Cost = t.Handoffs+n, t.Tokens+sum.Tokens, t.Cost+v.savedCost(sum)
 		return nil

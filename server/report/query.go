@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -62,15 +61,6 @@ func (q *query) matching() string {
 	return condition
 }
 
-// grain is the coarsest unit of time from which a query can be answered.
-type grain int
-
-const (
-	byQuarter grain = iota
-	byDay
-	byMonth
-)
-
 // tables returns the suffix of the smallest rollup at each grain that knows the filter's dimensions and the grouped one.
 func (v *View) tables(groupedBy string) []string {
 	person, project := v.Person != "" || groupedBy == "person_id", v.Project != "" || groupedBy == "project_id"
@@ -101,39 +91,16 @@ func (q *query) rows(family, suffix string, s span) string {
 	return "SELECT * FROM " + family + suffix + " t WHERE " + condition
 }
 
-// rollup is a subquery, called t, of a family's rows that cover the filter exactly once:
-// whole months where it may, whole days around them, and quarters of an hour at the ends.
-func (q *query) rollup(family, groupedBy string, coarsest grain) string {
+// rollup is a [union] of a family's rows whose [sums] are those of the filter.
+func (q *query) rollup(family, groupedBy string) string {
 	tables := q.tables(groupedBy)
-	var parts []string
-	add := func(g grain, s span) {
-		if s.from.Before(s.to) {
-			parts = append(parts, q.rows(family, tables[g], s))
-		}
-	}
-	rest, g := q.period(), byQuarter
-	for ; g < min(coarsest, grain(len(tables)-1)); g++ {
-		whole := rest.whole(g+1, q.Team.Zone)
-		if !whole.from.Before(whole.to) {
-			break
-		}
-		add(g, span{rest.from, whole.from})
-		add(g, span{whole.to, rest.to})
-		rest = whole
-	}
-	parts = append(parts, q.rows(family, tables[g], rest))
-	return "(" + strings.Join(parts, " UNION ALL ") + ") t"
+	pieces := covering{zone: q.Team.Zone, now: q.Now}.pieces(q.period(), grain(len(tables)-1))
+	return union(pieces, func(p piece) string { return q.rows(family, tables[p.grain], p.span) })
 }
 
-// whole returns the part of a span that is made of whole days or months, which may be less than empty.
-func (s span) whole(unit grain, zone *time.Location) span {
-	start := func(t time.Time, later int) time.Time {
-		if t = t.In(zone); unit == byDay {
-			return Midnight(t, later)
-		}
-		return Midnight(time.Date(t.Year(), t.Month()+time.Month(later), 1, 12, 0, 0, 0, zone), 0)
-	}
-	return span{start(s.from.Add(-1), 1), start(s.to, 0)}
+// inside returns the pieces, of at most a grain, whose every row is within the filter's range.
+func (v *View) inside(coarsest grain) []piece {
+	return covering{zone: v.Team.Zone, inside: true}.pieces(v.period(), coarsest)
 }
 
 // collect scans rows into the fields that a function picks from each.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"net/url"
@@ -178,6 +179,11 @@ func TestReportsMatchTheRawEvents(t *testing.T) {
 			checkLists(t, a, query, all)
 		}
 	})
+	t.Run("machines", func(t *testing.T) {
+		for _, query := range filters(3) {
+			checkMachines(t, open(t, a, query), all, query.Encode())
+		}
+	})
 	t.Run("sessions", func(t *testing.T) { checkSessions(t, open(t, a, nil), all) })
 	t.Run("plans", func(t *testing.T) { checkPlans(t, open(t, a, nil), all) })
 }
@@ -252,6 +258,30 @@ func checkLists(t *testing.T, a *apptest.App, query url.Values, all []sent) {
 		if rows := allRows(t, open(t, a, query), report.MaxRows, read); counted && int64(len(rows)) != figure {
 			t.Errorf("%s: %d rows behind a figure of %d", query.Encode(), len(rows), figure)
 		}
+	}
+}
+
+// checkMachines expects the whole machines of those whose work matches, with their stops on the days in UTC that the range touches.
+func checkMachines(t *testing.T, v *report.View, all []sent, query string) {
+	const day = 24 * time.Hour
+	days := report.Filter{From: v.From.Truncate(day), To: v.To.Add(day - 1).Truncate(day)}
+	got, want := map[string]int64{}, map[string]int64{}
+	for _, m := range allRows(t, v, 10, (*report.View).Machines) {
+		if got[m.Person] = m.Stops; m.Stops == 0 {
+			delete(got, m.Person)
+		}
+	}
+	worked := map[string]bool{}
+	for _, e := range matching(all, v.Filter) {
+		worked[e.person] = worked[e.person] || (v.Rule == "") == (e.Request != nil)
+	}
+	for _, e := range matching(all, days) {
+		if e.Type == event.TypeStop && cmp.Or(v.Person, e.person) == e.person && (v.Project+v.Model+v.Rule == "" || worked[e.person]) {
+			want[e.person]++
+		}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("%s: the machines have the stops %v, want %v", query, got, want)
 	}
 }
 

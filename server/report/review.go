@@ -43,7 +43,7 @@ func (v *View) Block(ctx context.Context, id string) (Block, error) {
 	sql := `SELECT ` + stopColumns + `, t.policy, t.client, t.rule_versions, coalesce(u.email, ''), r.reviewed_at,
 			ARRAY(SELECT raw FROM events d WHERE d.stop_id = t.id AND d.type = 'dispute' AND d.person_id = t.person_id AND raw IS NOT NULL ORDER BY seq)
 		FROM events t LEFT JOIN reviews r ON r.stop_id = t.id LEFT JOIN users u ON u.id = r.reviewer_id WHERE ` + q.isBlock(id)
-	rows, _ := v.db.Query(ctx, sql, q.args...)
+	rows := q.read(ctx, sql)
 	var disputes []string
 	blocks, err := collect(rows, "a block", func(b *Block) []any {
 		return append(b.fields(), &b.Policy, &b.Client, &b.Versions, &b.Reviewer, &b.ReviewedAt, &disputes)
@@ -121,7 +121,7 @@ func (v *View) opinions(ctx context.Context) (map[int64]Opinions, error) {
 		rule int64
 		Opinions
 	}
-	rows, _ := v.db.Query(ctx, sql, q.args...)
+	rows := q.read(ctx, sql)
 	all, err := collect(rows, "reviews", func(r *row) []any { return []any{&r.rule, &r.Disputes, &r.Right, &r.Accepted, &r.Wrong} })
 	perRule := map[int64]Opinions{}
 	for _, r := range all {

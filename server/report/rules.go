@@ -58,7 +58,7 @@ func (v *View) ruleFigures(ctx context.Context) (map[int64]Rule, error) {
 		return nil, err
 	}
 	spends, err := spendBy[int64](ctx, v, func(q *query, family string) (string, string) {
-		return "rule_id", q.rollup(byRule[family], "", byMonth)
+		return "rule_id", q.rollup(byRule[family], "")
 	})
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -51,14 +52,28 @@ func (v *View) Series(ctx context.Context) (Page[Point], error) {
 	for i, p := range points {
 		starts[i] = p.Time
 	}
-	byPoint, err := totalsBy[int](ctx, v, func(q *query, family string) (string, string) {
-		return "width_bucket(bucket, " + q.arg(starts) + "::timestamptz[])", q.rollup(family, "", coarsest)
-	})
+	by := func(q *query, family string) (string, string) {
+		source := union(q.inside(coarsest), func(p piece) string { return q.rows(family, q.tables("")[p.grain], p.span) })
+		return "width_bucket(bucket, " + q.arg(starts) + "::timestamptz[])", source
+	}
+	counts, err := countsBy[int](ctx, v, "stops", by)
+	if err != nil {
+		return Page[Point]{}, err
+	}
+	var spends map[int]Spend
+	if coarsest == byDay {
+		// A day's rows have few prices in common, so summing them first would take five times as long as reading them.
+		q := v.newQuery()
+		point, source := by(q, "tokens")
+		spends, err = priced[int](ctx, q, "SELECT model_id, "+point+", above, fast, us, "+strings.ReplaceAll(tokenColumns, " ", ", ")+" FROM "+source)
+	} else {
+		spends, err = spendBy[int](ctx, v, by)
+	}
 	if err != nil {
 		return Page[Point]{}, err
 	}
 	for i := range points {
-		points[i].Totals = byPoint[i+1]
+		points[i].Totals = Totals{counts[i+1], spends[i+1]}
 	}
 	return cut(v, points, func(p Point) string { return p.Time.UTC().Format(time.RFC3339) })
 }

@@ -34,11 +34,31 @@ func (v *View) Sessions(ctx context.Context) (Page[Session], error) {
 	}
 	q := v.own().newQuery()
 	condition := q.within("t.first_at", q.period()) + " AND " + q.dimensions() + " AND " + q.before(after, "t.first_at", "t.id")
+	source := "sessions"
 	if q.Rule != "" {
-		condition += " AND t.id IN (SELECT session_id FROM session_rules WHERE rule_id = " + q.arg(q.ids["rule_id"]) + ")"
+		if source, err = q.withRule(ctx); err != nil {
+			return Page[Session]{}, err
+		}
 	}
-	sessions, err := q.sessions(ctx, condition)
+	sessions, err := q.sessions(ctx, source, condition)
 	return pageOf(sessions, v.listLimit(), func(s Session) string { return cursor{s.Started, fmt.Sprint(s.ID)}.String() }), err
+}
+
+// rareRule is the number of sessions up to which fetching them all is quicker than going back through everyone's for a page of them.
+const rareRule = 5000
+
+// withRule is a subquery of the sessions in which the filter's rule fired.
+func (q *query) withRule(ctx context.Context) (string, error) {
+	var count int
+	err := q.db.QueryRow(ctx, `SELECT count(*) FROM (SELECT FROM session_rules WHERE rule_id = $1 LIMIT $2) r`, q.ids["rule_id"], rareRule).Scan(&count)
+	if err != nil {
+		return "", fmt.Errorf("count a rule's sessions: %w", err)
+	}
+	fired := "SELECT session_id FROM session_rules WHERE rule_id = " + q.arg(q.ids["rule_id"])
+	if count < rareRule {
+		return "(SELECT * FROM sessions WHERE id = ANY(ARRAY(" + fired + ")) OFFSET 0)", nil
+	}
+	return "(SELECT * FROM sessions WHERE id IN (" + fired + "))", nil
 }
 
 // Session returns the session with an id, whatever the filter. It fails with [ErrNotFound] unless the viewer may see it.
@@ -47,16 +67,16 @@ func (v *View) Session(ctx context.Context, id string) (Session, error) {
 		return Session{}, ErrNotFound
 	}
 	q := v.unfiltered().own().newQuery()
-	return only(q.sessions(ctx, "t.id = "+q.arg(id)+" AND "+q.dimensions()))
+	return only(q.sessions(ctx, "sessions", "t.id = "+q.arg(id)+" AND "+q.dimensions()))
 }
 
-func (q *query) sessions(ctx context.Context, condition string) ([]Session, error) {
+func (q *query) sessions(ctx context.Context, source, condition string) ([]Session, error) {
 	const newest = " ORDER BY t.first_at DESC, t.id DESC"
-	rows, _ := q.db.Query(ctx, `
+	rows := q.read(ctx, `
 		SELECT t.id, t.name, t.first_at, t.last_at, t.ended, `+originNames+`, t.events > 0, t.stops,
 			coalesce(c.proven, 0), coalesce(c.blocked, 0), coalesce(c.released, 0), coalesce(c.unchecked, 0)
-		FROM (SELECT * FROM sessions t WHERE `+condition+newest+` LIMIT `+fmt.Sprint(q.listLimit()+1)+`) t
-		LEFT JOIN session_counts c ON c.session_id = t.id`+newest, q.args...)
+		FROM (SELECT * FROM `+source+` t WHERE `+condition+newest+` LIMIT `+fmt.Sprint(q.listLimit()+1)+`) t
+		LEFT JOIN session_counts c ON c.session_id = t.id`+newest)
 	sessions, err := collect(rows, "sessions", func(s *Session) []any {
 		return []any{
 			&s.ID, &s.Name, &s.Started, &s.Last, &s.Ended, &s.Person, &s.Project, &s.Model, &s.Gated,
@@ -71,7 +91,7 @@ func (q *query) sessions(ctx context.Context, condition string) ([]Session, erro
 		ids[i] = s.ID
 	}
 	spends, err := spendBy[int64](ctx, q.View, func(q *query, _ string) (string, string) {
-		return "session_id", "session_tokens t WHERE session_id = ANY(" + q.arg(ids) + ")"
+		return "session_id", "session_tokens t, (SELECT 1 AS sign) plus WHERE session_id = ANY(" + q.arg(ids) + ")"
 	})
 	for i := range sessions {
 		sessions[i].Spend = spends[sessions[i].ID]

@@ -78,18 +78,40 @@ func (v *View) list(ctx context.Context, blocks bool) (Page[Stop], error) {
 	if err != nil {
 		return Page[Stop]{}, err
 	}
-	q, limit := v.own().newQuery(), v.listLimit()
-	condition := isJudged + " AND " + subset.condition + " AND " + q.matchingEvents(mode) + " AND " + q.before(after, "t.time", "t.id")
+	limit := v.listLimit()
 	newest := " ORDER BY t.time DESC, t.id DESC LIMIT " + fmt.Sprint(limit+1)
-	var source string
-	if subset.among != "" {
-		source = "SELECT t.* FROM (" + subset.among + ") o, LATERAL (SELECT * FROM events t WHERE t.id = o.stop_id AND t.person_id = o.person_id AND " + condition + " LIMIT 1) t" + newest
-	} else {
-		source = q.guided(subset.counted, mode, after, condition, limit+1)
+	find := func(source func(q *query, condition string) string) ([]Stop, error) {
+		q := v.own().newQuery()
+		condition := isJudged + " AND " + subset.condition + " AND " + q.matchingEvents(mode) + " AND " + q.before(after, "t.time", "t.id")
+		return collect(q.read(ctx, "SELECT "+stopColumns+" FROM ("+source(q, condition)+") t"+newest), "stops", (*Stop).fields)
 	}
-	rows, _ := v.db.Query(ctx, "SELECT "+stopColumns+" FROM ("+source+") t"+newest, q.args...)
-	stops, err := collect(rows, "stops", (*Stop).fields)
+	var stops []Stop
+	if subset.among != "" {
+		stops, err = find(func(_ *query, condition string) string {
+			return "SELECT t.* FROM (" + subset.among + ") o, LATERAL (SELECT * FROM events t WHERE t.id = o.stop_id AND t.person_id = o.person_id AND " +
+				condition + " LIMIT 1) t" + newest
+		})
+	} else {
+		// A common kind fills its page from the latest events, however busy the day.
+		stops, err = find(func(q *query, condition string) string {
+			return "SELECT * FROM (" + q.latest(after) + ") t WHERE " + condition + newest
+		})
+		if err == nil && len(stops) <= limit {
+			stops, err = find(func(q *query, condition string) string {
+				return q.guided(subset.counted, mode, after, condition, limit+1)
+			})
+		}
+	}
 	return pageOf(stops, limit, func(s Stop) string { return cursor{s.Time, s.ID}.String() }), err
+}
+
+// latestEvents take about two milliseconds to read, which are lost if they hold less than a page.
+const latestEvents = 2000
+
+// latest selects the newest events of any kind in the range, from a place in a list on.
+func (q *query) latest(after cursor) string {
+	return fmt.Sprintf("SELECT * FROM events t WHERE %s AND %s ORDER BY t.time DESC FETCH FIRST %d ROWS WITH TIES",
+		q.within("t.time", q.period()), q.before(after, "t.time", "t.id"), latestEvents)
 }
 
 // matchingEvents is the filter's condition on events. With a mode, the rule must have fired in it.
@@ -102,7 +124,7 @@ func (q *query) matchingEvents(mode string) string {
 }
 
 // guided selects the newest events that meet a condition, however rare they are, without scanning for them: the rollups
-// name the days that have any, newest first, and then the people who have any on each day, whose events are read by index.
+// name the days that have any, newest first, and then the people who have any on each day, whose newest events are read by index.
 func (q *query) guided(counted, mode string, after cursor, condition string, limit int) string {
 	days := q.period()
 	if !after.time.IsZero() && after.time.Before(days.to) {
@@ -122,7 +144,7 @@ func (q *query) guided(counted, mode string, after cursor, condition string, lim
 		) day, LATERAL (
 			SELECT t.* FROM (SELECT DISTINCT person_id FROM (%s) t WHERE bucket = day.bucket AND %[2]s) person, LATERAL (
 				SELECT * FROM events t WHERE t.person_id = person.person_id AND t.time >= day.bucket
-				AND t.time < date_trunc('day', day.bucket + interval '36 hours', %[4]s) AND %[5]s OFFSET 0
+				AND t.time < date_trunc('day', day.bucket + interval '36 hours', %[4]s) AND %[5]s ORDER BY t.time DESC FETCH FIRST %[6]d ROWS WITH TIES
 			) t ORDER BY t.time DESC, t.id DESC LIMIT %[6]d
 		) t LIMIT %[6]d`,
 		q.rows("stops", q.tables("")[byDay], days), present, q.rows("stops", "_daily", days), q.arg(q.Team.Zone.String()), condition, limit)

@@ -61,7 +61,7 @@ func (v *View) TimelineOf(ctx context.Context, session Session, around *Stop) (P
 	sql := `SELECT ` + eventID + `, t.time, t.type, CASE WHEN t.type = 'session' THEN raw END, coalesce(replace(t.stop_id::text, '-', ''), ''), ` + judgementColumns + `
 		FROM (SELECT * FROM events WHERE session_id = ` + q.arg(session.ID) + ` OFFSET 0) t
 		WHERE ` + condition + ` ORDER BY t.time, t.id LIMIT ` + q.arg(v.listLimit()+1)
-	rows, _ := v.db.Query(ctx, sql, q.args...)
+	rows := q.read(ctx, sql)
 	moments, err := collect(rows, "a session's events", func(m *Moment) []any {
 		return slices.Concat([]any{&m.ID, &m.Time, &m.Type, phase{&m.Phase}, &m.Stop}, m.fields())
 	})

@@ -104,8 +104,9 @@ func (v *View) spend(key price.Key, t Tokens) Spend {
 	return Spend{Tokens: t, Unpriced: t.Requests}
 }
 
+// sums adds up columns of a [union].
 func sums(columns string) string {
-	return "sum(" + strings.Join(strings.Fields(columns), ")::bigint, sum(") + ")::bigint"
+	return "sum(sign * " + strings.Join(strings.Fields(columns), ")::bigint, sum(sign * ") + ")::bigint"
 }
 
 // Summary returns the view's totals.
@@ -114,12 +115,12 @@ func (v *View) Summary(ctx context.Context) (Totals, error) {
 	return groups[true], err
 }
 
-// grouping returns what to group a family's rows by, and their source.
+// grouping returns what to group a family's rows by, and their source, which has a sign as a [union] does.
 type grouping func(q *query, family string) (column, source string)
 
 // byColumn groups by a column of the rollups. "true" makes one group.
 func byColumn(column string) grouping {
-	return func(q *query, family string) (string, string) { return column, q.rollup(family, column, byMonth) }
+	return func(q *query, family string) (string, string) { return column, q.rollup(family, column) }
 }
 
 // totalsBy returns the view's totals for each group.
@@ -154,7 +155,7 @@ func countsBy[K comparable](ctx context.Context, v *View, family string, by grou
 	for _, field := range row.fields() {
 		fields = append(fields, field)
 	}
-	rows, _ := q.db.Query(ctx, "SELECT "+column+", "+sums(countColumns)+" FROM "+source+" GROUP BY 1", q.args...)
+	rows := q.read(ctx, "SELECT "+column+", "+sums(countColumns)+" FROM "+source+" GROUP BY 1")
 	if _, err := pgx.ForEachRow(rows, fields, func() error { groups[group] = row; return nil }); err != nil {
 		return nil, fmt.Errorf("sum stops: %w", err)
 	}
@@ -165,26 +166,24 @@ func countsBy[K comparable](ctx context.Context, v *View, family string, by grou
 func spendBy[K comparable](ctx context.Context, v *View, by grouping) (map[K]Spend, error) {
 	q := v.newQuery()
 	column, source := by(q, "tokens")
+	return priced[K](ctx, q, `SELECT t.model_id, `+column+`, above, fast, us, `+sums(tokenColumns)+` FROM `+source+`
+		GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 3, 4, 5`)
+}
+
+// priced adds up by group a query's rows of a model's id, a group, the rest of a [price.Key], and the columns of [Tokens].
+func priced[K comparable](ctx context.Context, q *query, sql string) (map[K]Spend, error) {
 	groups := map[K]Spend{}
 	var group K
 	var key price.Key
 	var t Tokens
-	var batch pgx.Batch
-	// Postgres expects far more groups than there are, and with its usual memory sorts on disk. The setting ends with the batch.
-	batch.Queue(`SELECT set_config('work_mem', '64MB', true)`)
-	summed := batch.Queue(`
-		SELECT m.name, s.* FROM (SELECT t.model_id, `+column+`, above, fast, us, `+sums(tokenColumns)+` FROM `+source+`
-		GROUP BY 1, 2, 3, 4, 5) s (model_id, grouped) JOIN models m ON m.id = s.model_id ORDER BY 2, 4, 5, 6`, q.args...)
-	summed.Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, append([]any{&key.Model, nil, &group, &key.Above, &key.Fast, &key.US}, t.fields()...), func() error {
-			sum := groups[group]
-			sum.add(q.spend(key, t))
-			groups[group] = sum
-			return nil
-		})
-		return err
+	rows := q.read(ctx, `SELECT m.name, s.* FROM (`+sql+`) s (model_id, grouped) JOIN models m ON m.id = s.model_id`)
+	_, err := pgx.ForEachRow(rows, append([]any{&key.Model, nil, &group, &key.Above, &key.Fast, &key.US}, t.fields()...), func() error {
+		sum := groups[group]
+		sum.add(q.spend(key, t))
+		groups[group] = sum
+		return nil
 	})
-	if err := q.db.SendBatch(ctx, &batch).Close(); err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("sum tokens: %w", err)
 	}
 	return groups, nil
