@@ -130,7 +130,7 @@ func TestColourIsOnlyForATerminalWithoutNoColor(t *testing.T) {
 		tmux := func(args ...string) string {
 			return m.do("", "tmux", append([]string{"-S", m.Home + "/tmux-" + variable}, args...)...)
 		}
-		tmux("new-session", "-d", variable+" "+harness.Program(t, "stopgate")+" doctor; read line")
+		tmux("new-session", "-d", "sh", "-c", variable+" "+harness.Program(t, "stopgate")+" doctor; read line")
 		t.Cleanup(func() { _ = exec.Command("tmux", "-S", m.Home+"/tmux-"+variable, "kill-server").Run() }) //nolint:noctx // The test's context has ended.
 		var screen string
 		harness.Eventually(t, func() error {
