@@ -52,7 +52,7 @@ func TestCosmetic(t *testing.T) {
 func FuzzCosmetic(f *testing.F) {
 	f.Add("a = '''x\n/* \\", "\"\"\"")
 	f.Fuzz(func(t *testing.T, old, fresh string) {
-		for _, file := range []string{"a.go", "a.py", "a.sql"} {
+		for _, file := range []string{"a.go", "a.py", "a.sql", "a.tsx", "a.ex", "a.ml"} {
 			if !cosmetic(file, "", Change{old, old}) || cosmetic(file, "", Change{old, fresh}) != cosmetic(file, "", Change{fresh, old}) {
 				t.Errorf("%s: %q and %q are not compared as equals are", file, old, fresh)
 			}

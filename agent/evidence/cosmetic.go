@@ -23,12 +23,19 @@ func cosmetic(file, before string, change Change) bool {
 // context returns as much of the text before a change as shows whether it is in a comment: its line, or the open block comment.
 func (s syntax) context(before string) string {
 	start := len(before)
-	if open := strings.LastIndex(before, s.open); s.open != "" && open > strings.LastIndex(before, s.close) {
-		start = open
+	// Most files hold no block comment, which a search forwards shows sooner.
+	if s.open != "" && strings.Contains(before, s.open) && !strings.Contains(before[strings.LastIndex(before, s.open)+len(s.open):], s.close) {
+		start = strings.LastIndex(before, s.open)
 	} else if s.indented && strings.Count(before, `"""`)%2 == 1 {
 		start = strings.LastIndex(before, `"""`)
 	}
 	return before[strings.LastIndexByte(before[:start], '\n')+1:]
+}
+
+// mayBeComment reports whether the text before a change may leave it inside a comment.
+func (s syntax) mayBeComment(before string) bool {
+	context := s.context(before)
+	return slices.ContainsFunc([]string{s.line, s.open, s.innerOpen, `"""`}, func(mark string) bool { return mark != "" && strings.Contains(context, mark) })
 }
 
 // essence returns source text without its comments, its layout and the other

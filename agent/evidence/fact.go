@@ -104,10 +104,30 @@ func (f *Fact) Query() string {
 	return f.Step.Query
 }
 
-// stepsOf reads an entry's command line, once.
+// commandLine is all that decides the steps of a command.
+type commandLine struct {
+	text, dir  string
+	powerShell bool
+}
+
+const (
+	// maxKeptLines bounds the command lines whose steps a log keeps, and maxKeptLineBytes the length
+	// of each. What a session repeats is a few short ones.
+	maxKeptLines     = 256
+	maxKeptLineBytes = 300
+)
+
+// stepsOf reads an entry's command line, once. Entries with the same line share its steps.
 func (l *Log) stepsOf(e *Entry, command string) []check.Step {
-	if e.steps == nil {
-		e.steps = check.Read(command, e.Call().Dir, check.Options{PowerShell: e.Call().PowerShell, Checks: l.checks})
+	if e.steps != nil {
+		return e.steps
+	}
+	line := commandLine{command, e.Call().Dir, e.Call().PowerShell}
+	if e.steps = l.lines[line]; e.steps == nil {
+		e.steps = check.Read(line.text, line.dir, check.Options{PowerShell: line.powerShell, Checks: l.checks})
+		if len(l.lines) < maxKeptLines && len(command) <= maxKeptLineBytes {
+			l.lines[line] = e.steps
+		}
 	}
 	return e.steps
 }

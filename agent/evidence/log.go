@@ -15,13 +15,14 @@ type Log struct {
 	roots   []string
 	nonCode []string
 	checks  []check.Custom
+	lines   map[commandLine][]check.Step
 	// changed is what the work tree said, once it has been asked.
 	changed []FileChange
 }
 
 // NewLog reads a history in which the given folders are the project. The history may be nil, to judge single calls.
 func NewLog(history History, layout policy.Layout, roots ...string) *Log {
-	l := &Log{History: history, nonCode: layout.NonCode}
+	l := &Log{History: history, nonCode: layout.NonCode, lines: map[commandLine][]check.Step{}}
 	for _, root := range roots {
 		if root = Resolve("", root); root != "" {
 			l.roots = append(l.roots, root)

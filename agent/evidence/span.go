@@ -1,6 +1,9 @@
 package evidence
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Span is the evidence since the last edit that matters.
 type Span struct {
@@ -60,6 +63,9 @@ func (f *Fact) cosmeticInFile() bool {
 	if f.Entry.Kind != FileEdit && f.Entry.Kind != FileWrite {
 		return false
 	}
-	before := f.Entry.Result().Before
+	before, s := f.Entry.Result().Before, syntaxOf(f.Path)
+	if f.Entry.Kind == FileEdit && !slices.ContainsFunc(f.Changes, func(c Change) bool { return s.mayBeComment(before[:max(0, strings.Index(before, c.Old))]) }) {
+		return false
+	}
 	return before != "" && f.cosmetic(before)
 }
