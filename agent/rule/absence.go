@@ -2,6 +2,7 @@ package rule
 
 import (
 	"slices"
+	"strings"
 
 	"stopgate/agent/check"
 	"stopgate/agent/claim"
@@ -37,7 +38,7 @@ func (j *judge) weighAbsence(c claim.Claim) Standing {
 	for _, f := range j.log.Facts() {
 		query := ""
 		switch {
-		case f.Role == evidence.Edit && f.Class == evidence.Logic:
+		case f.Role == evidence.Edit && f.Class == evidence.Logic && !takesOut(f, c.Subject):
 			s.Span.Edit = f
 		case f.Role == evidence.Lookup:
 			query = f.Query()
@@ -61,4 +62,13 @@ func (j *judge) weighAbsence(c claim.Claim) Standing {
 		s.Verdict = event.Disclosed
 	}
 	return s
+}
+
+// takesOut reports whether an edit removes a symbol or its file, which adds no use of it that an earlier lookup missed.
+func takesOut(edit *evidence.Fact, subject string) bool {
+	subject = strings.TrimSuffix(subject, "()")
+	return edit.Step.Removes ||
+		len(edit.Changes) > 0 && !slices.ContainsFunc(edit.Changes, func(c evidence.Change) bool {
+			return !strings.Contains(c.Old, subject) || strings.Contains(c.New, subject)
+		})
 }
