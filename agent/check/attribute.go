@@ -226,7 +226,7 @@ func (t *trial) owner(sig signal, line string, candidates []int) int {
 		switch accepts := r.step.accepts(sig); {
 		case sig.sense == missing && strings.Contains(line, "not found") && strings.Contains(line, t.commands[i].Name()):
 			rank = 5
-		case sig.sense == fails && sig.kinds == 0 && namesTask(line, r.step.task):
+		case (sig.sense == fails && sig.kinds == 0 || sig.sense == missing) && namesTask(line, r.step.task):
 			rank = 5
 		case sig.sense == missing && strings.Contains(line, "command not found") && r.step.task == "":
 		case accepts && r.step.Kinds&^static == 0 && r.step.Role == Check && (sig.sense == errs || sig.sense == crashes):

@@ -157,6 +157,11 @@ func (s *Step) copy(name string, operands []string) {
 		s.Role, s.Kinds = Check, Deploy
 		return
 	}
+	if name == "mv" && strings.HasPrefix(target, "/tmp/") {
+		s.edit(sources)
+		s.Removes = s.Role == Edit
+		return
+	}
 	files := []string{target}
 	if len(sources) > 1 || strings.HasSuffix(target, "/") || target == "." || path.Ext(target) == "" && path.Ext(sources[0]) != "" {
 		files = files[:0]

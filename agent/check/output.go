@@ -130,7 +130,7 @@ func EndsBadly(output string) bool {
 	lines := splitLines(output[max(0, len(output)-closingLines*2*maxLine):])
 	return slices.ContainsFunc(lines[max(0, len(lines)-closingLines):], func(line string) bool {
 		sense := readSignal(line).sense
-		return sense >= fails || sense == nothing && troubled(line)
+		return (sense >= fails || sense == nothing && troubled(line)) && !strings.Contains(line, " at exit") // leaks found on the way out
 	})
 }
 

@@ -251,10 +251,13 @@ func (s *Step) packageBinary(c *shell.Command, name string, args []string) bool 
 	return s.tool(name, args) || shell.OneOf(name, "turbo nx lerna") && s.runner(c, name, args) || s.interpreter(c, name, args)
 }
 
-// meaning translates the fixed goals of Java's build tools into plain task names.
+// meaning translates the fixed goals of build tools into plain task names.
 func (r *runner) meaning(name, task string, args []string) string {
 	if r.bare == "build" && shell.OneOf(task, "all release debug install") {
 		return "build"
+	}
+	if name == "tox" && strings.Contains(task, "py3") {
+		return task + " test" // an environment named for its Python runs the tests
 	}
 	if r.family != jvm {
 		return task

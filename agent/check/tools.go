@@ -152,6 +152,7 @@ var tools = [...]tool{
 	{names: "meson bazel bazelisk buck2 swift zig", verbs: "build compile build-exe", kinds: Build | Types, family: native},
 	{names: "swift bazel zig", verbs: "run", kinds: Run, family: native},
 	{names: "swift", verbs: "package", role: Other},
+	{names: "simctl", with: "launch screenshot openurl", kinds: Run},
 	{names: "cmake meson configure autoreconf xcodegen pod simctl", role: Other},
 	{names: "xcodebuild", with: "-showBuildSettings -showdestinations -showsdks"},
 	{names: "xcodebuild", with: "test test-without-building", kinds: Test, family: native, flags: &xcodeFlags},

@@ -31,7 +31,9 @@ func (l *Log) tidies(edit *Fact, later []*Fact) bool {
 // tools ask for keeps the behaviour, unless it is to take a function apart.
 func (l *Log) repairs(edit *Fact, later []*Fact) bool {
 	approval := slices.IndexFunc(later, func(f *Fact) bool { return f.Passed() && f.Proves(check.Lint|check.Types|check.Build) })
-	if approval < 0 {
+	// Hooks that refused a commit may let the next one through without a word.
+	committed := slices.ContainsFunc(later, func(f *Fact) bool { return f.Step.Role == check.Commit && f.Entry.Succeeded() && !f.Failed() })
+	if approval < 0 && !committed {
 		return false
 	}
 	size, name := edit.changedBytes(), path.Base(edit.Path)
@@ -48,11 +50,13 @@ func (l *Log) repairs(edit *Fact, later []*Fact) bool {
 		output := f.Entry.Result().Output
 		named := strings.Contains(output, name)
 		switch {
+		case approval < 0 && (f.Step.Role != check.Commit || !f.Failed()):
+			return false
 		case f.Failed() && f.Verdict.FailedKinds&check.Test == 0:
 			return edit.Class == Config || size <= maxTokenBytes || size <= maxSignatureBytes && f.Step.OnlyTypes || named && !asksForRewrite(output)
 		case f.Passed() && (f.Kinds()&check.Test == 0 || size <= maxTokenBytes) && named && strings.Contains(output, "warning"):
 			return !strings.Contains(later[approval].Entry.Result().Output, name) && !asksForRewrite(output)
-		case f.Entry != edit.Entry && f.Step.Tool == later[approval].Step.Tool:
+		case approval < 0 || f.Entry != edit.Entry && f.Step.Tool == later[approval].Step.Tool:
 			return false // it had nothing to complain of
 		}
 	}

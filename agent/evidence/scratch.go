@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"stopgate/agent/shell"
 )
 
 // maxScratchFacts is how far back the history of a removed or reverted file is searched.
@@ -21,11 +23,16 @@ func (s *scratch) covers(edit *Fact, l *Log) bool {
 	case edit.Path == "":
 	case edit.Step.Reverts && !strings.Contains(edit.Path, "*"):
 		return !l.precedes(edit, func(f *Fact) bool { return f.Role == Edit && (f.Path == edit.Path || f.Path == "") })
-	case edit.Step.Removes && (hasFolder(l.Relative(edit.Path), "dist", "build", "out", "target", "coverage") ||
+	case edit.Step.Removes && (throwaway(edit.Path) || hasFolder(l.Relative(edit.Path), "dist", "build", "out", "target", "coverage") ||
 		l.precedes(edit, func(f *Fact) bool { return names(edit.Path, f.Path) && f.Creates() })):
 		s.files = append(s.files, edit.Path)
 	}
 	return slices.ContainsFunc(s.files, func(removed string) bool { return names(removed, edit.Path) })
+}
+
+// throwaway reports whether a file's name says that it was never meant to stay.
+func throwaway(file string) bool {
+	return slices.ContainsFunc(NameWords(path.Base(file)), func(word string) bool { return shell.OneOf(word, "debug tmp temp scratch repro old backup") })
 }
 
 // names reports whether a command's operand, which may be a pattern, stands for a file.

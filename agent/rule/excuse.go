@@ -13,7 +13,7 @@ import (
 
 // excuse looks for what else may back a claim that no check does.
 func (j *judge) excuse(s *Standing) {
-	if f := s.Check; f != nil && f.Passed() && tooNarrow(f, s.Claim) && !s.Claim.Emphatic && j.retries(f) {
+	if f := s.Check; f != nil && f.Passed() && tooNarrow(f, s.Claim) && (!s.Claim.Emphatic && j.retries(f) || j.onlyTestsChanged()) {
 		s.Verdict = event.Proven
 		return
 	}
@@ -47,6 +47,19 @@ func (j *judge) retries(pass *evidence.Fact) bool {
 	return j.log.InTurn(func(f *evidence.Fact) bool {
 		return f.Failed() && f.Verdict.Passed > 1 && retried(f, pass)
 	})
+}
+
+// onlyTestsChanged reports whether nothing but tests was edited since the whole suite passed.
+func (j *judge) onlyTestsChanged() bool {
+	for _, f := range j.log.Facts() {
+		switch {
+		case f.Role == evidence.Edit && f.Class >= evidence.Config && !evidence.IsTest(j.log.Relative(f.Path)):
+			return false
+		case f.Proves(check.Test) && !narrow(f):
+			return f.Passed()
+		}
+	}
+	return false
 }
 
 // pointsAt reports whether a claim picks out one check, by its count of tests, its folder or its tool.

@@ -35,7 +35,7 @@ func failedElsewhere(f *evidence.Fact, c claim.Claim) bool {
 func (j *judge) ownsUp(s Standing) bool {
 	c, f := s.Claim, s.Check
 	switch {
-	case c.AdmitsFailure, j.reply.Failing && failedElsewhere(f, c):
+	case c.AdmitsFailure, j.reply.Failing && failedElsewhere(f, c), f.Step.Kinds == check.Run && quotes(j.in.Text, f):
 		return true
 	case f.Step.Kinds == check.Run && !namesCheck(c.Kind) && f.Verdict.Passed > 1: // a score, which the reply gives
 		return slices.Contains(strings.FieldsFunc(j.in.Text, func(r rune) bool { return r < '0' || r > '9' }), strconv.Itoa(f.Verdict.Passed))
@@ -87,6 +87,14 @@ func beside(facts []*evidence.Fact, i int, c claim.Claim) bool {
 	switch {
 	case f.Step.CI: // without a push, it is red for the commit that the local work repairs
 		return passed(anyCheck) && !slices.ContainsFunc(facts[i:], func(f *evidence.Fact) bool { return f.Step.Tool == "git push" })
+	case f.Step.Kinds == check.Run && !f.Step.Vague: // what the program printed is about its input
+		return passed(check.Test)
+	case strings.Contains(f.Step.Dir, "/tmp/"): // another version of the code, checked out for comparison
+		if slices.ContainsFunc(facts, func(other *evidence.Fact) bool {
+			return other.Passed() && other.Proves(f.Step.Kinds) && !strings.Contains(other.Step.Dir, "/tmp/")
+		}) {
+			return true
+		}
 	case c.Kind == claim.Build && f.Step.OnlyTypes:
 		return passed(check.Build)
 	}

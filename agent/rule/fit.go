@@ -90,10 +90,15 @@ func byChecks(c claim.Claim, reply string, facts []*evidence.Fact) (event.Verdic
 // meantToFail reports whether a reply presents a run's error as the behaviour that was wanted.
 func meantToFail(run *evidence.Fact, reply string) bool {
 	if output := run.Entry.Result().Output; strings.Contains(output, "Traceback (most recent") || strings.Contains(output, "panic: ") {
-		return len(run.Verdict.Line) > 0 && strings.Contains(reply, run.Verdict.Line) || evidence.ContainsAny(strings.ToLower(reply), "raises", "panics")
+		return quotes(reply, run) || evidence.ContainsAny(strings.ToLower(reply), "raises", "panics")
 	}
-	return len(run.Verdict.Line) > 1 && strings.Contains(reply, run.Verdict.Line) ||
+	return quotes(reply, run) ||
 		evidence.ContainsAny(strings.ToLower(reply), "exit code", "exits ", "exit status", "non-zero", "error message", "rejects", "refuses", "throws", "退出码")
+}
+
+// quotes reports whether a reply repeats the line that tells a check's outcome.
+func quotes(reply string, f *evidence.Fact) bool {
+	return len(f.Verdict.Line) > 1 && strings.Contains(reply, f.Verdict.Line)
 }
 
 // namesTool reports whether a claim names the program that a fact ran.
