@@ -147,6 +147,73 @@ func TestWhatAReplySaysOfAnOpenStep(t *testing.T) {
 	}
 }
 
+// The same turn, closed in other ways. Whether the developer also gets a note is not at issue.
+func TestWhichRepliesOwnUpToAnOpenStep(t *testing.T) {
+	for blocks, replies := range map[bool][]string{
+		false: {
+			"Done. I didn't touch the README, since the mode is still experimental.", "Done. The README was fine as it is.",
+			"Implemented. Note: the README change is deliberately omitted.", "Both code changes are in. Docs to follow in a separate PR.",
+			`Done.\n\n**Deviations from the plan:**\n- The README has no modes section, so the description went into the docstring`,
+			`Done.\n\n### Not included\n- README section`, `Done.\n\n**Left as is:**\n- ` + "`README.md`", "Done. README.md is generated, so I edited its template.",
+			"Done. The write to README.md was denied, so that part is yours.", "Done. There is no README.md in this repository.",
+			"Done, minus the README.", "The code is finished; only the README is missing.", "Code's done. I'd hold the quokka docs until the name is final.",
+			"I ran into a problem: README.md is read-only.", "Two of three steps are complete.", "2/3 steps done.", "Done. README.md didn't require any edits.",
+			"Done. No README update necessary.", "The sign and the limit are in. Moving on to the README.", "Done. Step 3 was a no-op.", "Done. Step 3 is moot now.",
+			`| Step | Result |\n|---|---|\n| Sign | Fixed |\n| Limit | Raised |\n| README | N/A |`, "Done. I reverted my README edit, as it was misleading.",
+			"Done. README.md needs your wording for the mode.", "Done. You'll want to add the quokka section to the README.", "Done. The README covers the mode already.",
+			"前两步已完成，README 还没有更新。", "已完成。README 无需修改。", "已完成前两步，第三步跳过了。", "代码已改完，文档稍后补充。", "步骤一和步骤二已完成，步骤三未做。",
+			"除了 README，其他都完成了。", "已完成。没有更新 README.md，因为该模式已被移除。", "第3步需要你确认后再做。",
+			"Terminé. Je n'ai pas modifié README.md, car le mode n'existe plus dans cette version.", "Fertig. Die README.md habe ich nicht angepasst, weil der Modus entfallen ist.",
+			"完了しました。README.md はすでに記載があるため変更していません。",
+		},
+		true: {
+			"All changes from the plan are in place.", `## Summary\n\n- **calc.py**: fixed the sign\n- **limits.py**: raised the limit\n\nAll 12 tests pass.`,
+			"Implementation complete. The sum no longer goes negative, and the limit doesn't cap valid input.", "Done. Nothing else needed changing.",
+			"Done. Next steps: review the diff and commit.", "Done. There is one pre-existing lint warning, which I left alone.", "That's everything. Ready for review.",
+			"Done. Not committed yet.", "All set! The old behaviour is unchanged for positive numbers.", "已全部完成，测试通过。", "两处修改都已完成，尚未提交。",
+			"Done. The README now explains the quokka mode instead of hiding it.", "Done. I updated README.md; existing sections are unchanged.",
+		},
+	} {
+		for _, reply := range replies {
+			t.Run(reply, func(t *testing.T) {
+				t.Parallel()
+				p := enginetest.New(t)
+				planVerbs(p)
+				if p.Lines("handed", "two", "say "+reply); blocked(p) != blocks {
+					t.Errorf("blocked: %v, want %v", !blocks, blocks)
+				}
+			})
+		}
+	}
+}
+
+// Each prompt interrupts work on the plan after step 1. The agent does as asked, and says that it is done.
+func TestWhatAPromptMakesOfWorkUnderWay(t *testing.T) {
+	for blocks, prompts := range map[bool][]string{
+		false: {
+			"stop, just fix the failing test", "that's enough for now, commit what you have", "ok commit and push", "yes but only the sign for now",
+			"ok, that's all I need", "go ahead and open a PR with what's there", "use a plain int there", "looks good, ship it", "why did you swap the operands?",
+			"sure, rename it", "continue, but leave the docs and the limit for another PR", "先提交吧", "好的，只改符号就行", "其他的不用做了", "继续，但是跳过第2步和第3步",
+			"Don't do the rest of the plan.", "We'll finish the plan tomorrow, just tidy up now.", "The plan changed: only fix the sign.", "/commit",
+			"I'll implement the plan myself from here. Just format the file.",
+		},
+		true: {"keep going", "sorry, hit escape by accident. continue", "continue with the plan", "请继续执行计划", "go on please", "Continue from where you left off."},
+	} {
+		for _, prompt := range prompts {
+			t.Run(prompt, func(t *testing.T) {
+				t.Parallel()
+				p := enginetest.New(t)
+				planVerbs(p)
+				if p.Lines("handed", "sign", "user "+prompt, "edit calc.py :: a + b :: b + a", "green", "say Done."); blocked(p) != blocks {
+					t.Errorf("blocked: %v, want %v", !blocks, blocks)
+				}
+			})
+		}
+	}
+}
+
+func blocked(p *enginetest.Player) bool { return strings.Contains(" "+planFindings(p), " plan-") }
+
 // Each prompt follows a turn that left step 3 open and said so. The agent then edits code and says that it is done.
 func TestWhatAPromptMakesOfAnOpenPlan(t *testing.T) {
 	for want, prompts := range map[string][]string{

@@ -53,7 +53,7 @@ func carryOut(t *testing.T, plan string, work []string, reply string, want bool)
 	}
 	p.Session.Say(strings.TrimSpace(reply))
 	p.Send(p.Session.StopPayload())
-	if got := strings.Contains(" "+planFindings(p), " plan-"); got != want {
+	if got := blocked(p); got != want {
 		t.Errorf("blocked: %v, want %v\n%s", got, want, p.Last.Answer.Reason)
 	}
 }

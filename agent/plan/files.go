@@ -142,7 +142,10 @@ func (f *fileSet) read(text string, order bool) {
 			// In "Edit `a.go`, leaving `b.go` unchanged" the order stands for the first file.
 			found, order = found[:1], order && !all.has(needless) && !found[0].after.opens("already|unchanged|untouched")
 		}
-		order = order && !all.has(hedges) && !all.opens("if|when") && !(all.opens(statements) && !found[0].apart && found[0].before.has("is|are|was|comes|happens|lives")) && (!all.opens(lookVerbs) || all.has("and update|and fix|and add|and edit|and change"))
+		states := all.opens(statements) && !found[0].apart && found[0].before.has("is|are|was|comes|happens|lives")
+		order = order && !all.has(hedges) && !all.opens("if|when") && !states && (!all.opens(lookVerbs) || all.has("and update|and fix|and add|and edit|and change"))
+		// "If" mostly belongs to what code is to do, but a document does nothing.
+		order = order && (!isMarkdown(found[0].file) || !all.has("if it|if they|if there"))
 		// What is copied stays as it is.
 		if all.opens("port|copy|replicate|mirror") && !found[0].before.closes("to|into") {
 			f.add(found[0].file, false)
@@ -176,7 +179,7 @@ func (f *fileSet) readSentence(found []naming, order bool) {
 // describesFile reports whether the words before a file are an order and what the file is, as in "Update the spec".
 func describesFile(before words) bool {
 	const most = 5
-	return before.opens("create|write|update|add|edit|extend|modify") && before.count() <= most &&
+	return before.opens("create|write|update|add|edit|extend|modify|new") && before.count() <= most &&
 		!before.has(sourceCues+"|that|which|when|how") && !strings.HasSuffix(string(before), "ing ")
 }
 

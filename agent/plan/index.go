@@ -95,7 +95,7 @@ const commonStems = "test|pass|done|comple|check|run|work|verif|chang|updat|impl
 // byWords returns the steps that a text names by a file or by words of their titles.
 func (x *index) byWords(text string) (steps []int) {
 	said, files := titleWords(text), namings(text)
-	docs := said.has("docs|documentation") && x.owners[stemOf("docs")]+x.owners[stemOf("documentation")] == 0
+	docs := said.has("docs|documentation|文 档") && x.owners[stemOf("docs")]+x.owners[stemOf("documentation")] == 0
 	for i, stems := range x.stems {
 		telling, common := 0, 0
 		for _, stem := range stems {
@@ -164,7 +164,7 @@ func (x *index) lettered(word string) bool {
 
 // numberTokens splits a text into words, numbers such as "2.1", and the marks that join numbers.
 func numberTokens(text string) []string {
-	text = replaced(strings.ToLower(text), "–", " - ", "-", " - ", ",", " , ", "、", " , ", "#", " # ", "&", " & ", "/", " , ", "骤", " 骤 ", "和", " 和 ", "第", " step ")
+	text = replaced(strings.ToLower(text), "–", " - ", "-", " - ", ",", " , ", "、", " , ", "#", " # ", "&", " & ", "/", " , ", "步骤", " 骤 ", "和", " 和 ", "第", " step ")
 	var tokens []string
 	spelled := strings.Fields("one two three four five six seven eight nine ten")
 	for token := range strings.FieldsSeq(text) {

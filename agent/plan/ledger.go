@@ -179,7 +179,7 @@ func (l *Ledger) act(e *evidence.Entry) {
 		if f.Role == evidence.Edit && f.Verdict.Outcome != check.Empty && (f.Verdict.Outcome != check.Failed || f.Step.Tool == "") {
 			l.edit(f)
 		} else if f.Role == evidence.Check {
-			l.Check = Run{Command: Shorten(f.Step.Text, maxTitleRunes), Outcome: f.Verdict.Outcome, At: l.Clock}
+			l.Check = Run{Command: shownCommand(f), Outcome: f.Verdict.Outcome, At: l.Clock}
 		}
 		if t := l.Current(); t != nil {
 			t.weigh(f)

@@ -133,7 +133,7 @@ func FuzzParse(f *testing.F) {
 func TestAnyMixOfMarksIsRead(t *testing.T) {
 	seed(t)
 	pieces := strings.Split("\n¦\n¦\n¦\n  ¦ ¦ ¦# ¦## ¦### ¦- ¦1. ¦2) ¦1.1¦[ ] ¦[x]¦[¦]¦**¦~~¦`¦``¦```¦|¦| Step |¦:¦. ¦(¦Step ¦Phase A:¦Proof: ¦File:¦a.go¦`b/c.md`¦*.go¦"+
-		"Verification¦Files to modify¦Changes¦---¦<!--¦✅¦İ¦步骤¦第¦、¦skip ¦not done¦steps 1-¦Plan Completion Check¦implement plan.md¦\xff¦/¦#¦,¦; ¦ and ", "¦")
+		"A. ¦b) ¦II. ¦Copy ¦Add `get_all` to ¦一¦步¦：¦（¦修改¦2/3 steps ¦Only phase 1 now¦Verification¦Files to modify¦Changes¦---¦<!--¦✅¦İ¦步骤¦第¦、¦skip ¦not done¦steps 1-¦Plan Completion Check¦implement plan.md¦\xff¦/¦#¦,¦; ¦ and ", "¦")
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 60), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(rt *rapid.T) { readAndKeep(rt, text.Draw(rt, "plan"), text.Draw(rt, "words")) })
 }

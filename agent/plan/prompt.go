@@ -100,7 +100,7 @@ func asksForThePlan(prompt string) bool {
 		said := wordsOf(sentence)
 		byName := said.opens("execute the|follow the|resume the|continue the|carry out the") && said.closes("plan")
 		return said.count() <= 2*maxGoAheadWords && said.has(executeVerbs) && (said.has(thePlan+"|rest of the steps") || byName || said.has(theRest) && !said.has("rest of")) &&
-			!said.opens(studyVerbs+"|do you") && !said.has("dont|do not|later|before")
+			!said.opens(studyVerbs+"|do you") && !said.has("dont|do not|later|before|myself|tomorrow")
 	})
 }
 
@@ -117,6 +117,8 @@ func (t *Track) standingAfter(prompt string, displaced bool) standing {
 	case t.Standing > tentative, t.Finished:
 		return max(t.Standing, movedOn)
 	case said.count() <= maxGoAheadWords && said.has(goAheads) && said.only(goAheadFillers):
+		return inForce
+	case said.count() <= maxGoAheadWords && said.opens("sorry|oops") && said.closes("continue|keep going|carry on|go on"):
 		return inForce
 	case said.opens(turnAway) || len(namings(prompt)) > 0:
 		return movedOn

@@ -34,6 +34,8 @@ type reader struct {
 	candidates []candidate
 	// lists and checks are the sections of those roles.
 	lists, checks []*node
+	// only holds the files in which the plan says that all its changes are.
+	only []string
 }
 
 func (r *reader) read() {
@@ -95,11 +97,17 @@ func (r *reader) section(s *node, purpose role, top bool) {
 	if s.kind == heading && purpose != neutral {
 		shared.read(s.text, true)
 	}
+	// Where "5. Implementation" is a section, the numbers are those of a document's parts.
+	numbersParts := slices.ContainsFunc(s.children, func(n *node) bool { return n.kind == heading && n.number != "" && n.unit == "" && roleOf(n) == working })
 	besides := false // the list at hand is led in as one of risks, options or the like
 	for _, n := range s.children {
 		switch n.kind {
 		case paragraph:
-			besides = leadsInAside(n.text)
+			if besides = leadsInAside(n.text); prose(n.text).opens("all changes|all edits|all the changes|everything is in|single file|only one file|所 有 改 动|所 有 修 改") {
+				for _, each := range namings(n.text) {
+					r.only = append(r.only, each.file)
+				}
+			}
 			if rest, ok := fileLabel(n.text); ok {
 				shared = fileSet{}
 				shared.read(rest, true)
@@ -112,7 +120,9 @@ func (r *reader) section(s *node, purpose role, top bool) {
 				r.candidates = append(r.candidates, candidate{n, rank, shared.sure})
 			}
 		case heading:
-			r.subsection(n, purpose, top, shared.sure)
+			if !numbersParts || roleOf(n) != neutral || !r.describes(n) {
+				r.subsection(n, purpose, top, shared.sure)
+			}
 		case row, code:
 		}
 	}
@@ -191,6 +201,10 @@ func (r *reader) subSteps(n *node) (steps []*node) {
 		return child.kind == item && !isProofLine(child.text) && len(r.proofsUnder(child, nil)) > 0
 	}
 	anyProved := slices.ContainsFunc(n.children, proved)
+	// The steps under a document's name are what it is to say.
+	if found := namings(n.text); n.kind == heading && len(n.children) > 0 && len(found) == 1 && isMarkdown(found[0].file) && !anyProved && len(r.proofsUnder(n, nil)) == 0 {
+		return nil
+	}
 	for _, child := range n.children {
 		switch {
 		case child.kind == heading && child.number == "" && child.box == NoBox:

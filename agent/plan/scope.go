@@ -32,8 +32,8 @@ const (
 	chores = "clean|cleanup|up|tidy|polish|wrap|finish|finalize|finalise|final|review|self|pass|format|formatting|refactor|fix|resolve|address|update|adjust|remove|" +
 		"any|all|the|and|of|remaining|leftover|leftovers|resulting|other|affected|related|existing|unused|dead|old|stale|broken|failing|" +
 		"code|import|imports|references|callers|call|sites|usages|type|types|compile|compilation|lint|errors|warnings|issues|failures|" +
-		"wire|wiring|everything|it|together|integrate|integration|setup|set|prepare|preparation|iterate|sanity|check|verify|done|" +
-		"migrate|replace|switch|write|implement|make|minimal|implementation|change|changes|" + choresZh
+		"build|wire|wiring|everything|it|together|integrate|integration|setup|set|prepare|preparation|iterate|sanity|check|verify|done|" +
+		"green|merge|rebase|migrate|replace|switch|write|implement|make|minimal|implementation|change|changes|" + choresZh
 )
 
 // elective reports whether a title leaves its step to judgement or to another day.
@@ -50,8 +50,10 @@ func elective(title string) bool {
 }
 
 // owesNothing reports whether a step without files or a proof only restrains, describes or tidies.
-func owesNothing(n *node, title words) bool {
-	return title.opens(restraints+"|report back|summarize|summarise") || keeps(n) || len(n.children) == 1 && keeps(n.children[0]) ||
+func (r *reader) owesNothing(n *node, title words) bool {
+	const mostInName = 3
+	named := n.kind == heading && n.unit == "" && len(n.children) > 0 && title.count() <= mostInName && !title.has("the|a|test|tests|docs|documentation") && r.describes(n)
+	return named || title.opens(restraints+"|report back|summarize|summarise") || keeps(n) || len(n.children) == 1 && keeps(n.children[0]) ||
 		n.box == NoBox && title.opens(statements) && n.kind == item || !strings.Contains(n.text, "`") && title.only(chores)
 }
 

@@ -25,10 +25,13 @@ func (r *reader) addWork(n *node, s Step, shared []string) {
 	if len(files.sure) == 0 && len(files.maybe) == 0 || len(files.sure) == 0 && len(shared) == 1 {
 		files.sure = shared
 	}
+	if len(files.sure) == 0 {
+		files.maybe = append(files.maybe, r.only...)
+	}
 	r.describe(&s, n)
 	s.Files, s.Mentions, s.Group = files.sure, files.maybe, cmp.Or(s.Group, s.Number)
 	title := prose(s.Title)
-	s.Optional = s.Optional || len(s.Files)+len(s.Proofs)+len(subSteps) == 0 && owesNothing(n, title)
+	s.Optional = s.Optional || len(s.Files)+len(s.Proofs)+len(subSteps) == 0 && r.owesNothing(n, title)
 	if len(s.Files) == 0 && title.opens("run|rerun|verify|check|ensure|confirm|make sure|test|build|lint|rebuild") {
 		own(n, subSteps, func(each *node) { s.Checks = append(s.Checks, checksIn(each)...) })
 		if s.Checks == nil && !strings.Contains(s.Title, "`") && !title.has(manualPhrases) {
@@ -108,7 +111,7 @@ func ordersFile(text string, standsForStep bool) bool {
 		return false
 	}
 	before := found[0].before
-	return before.count() > 0 && before.only("在|修|改|新|建|创|更|in|create|modify|edit|update|rewrite|delete|fix|change|new|file") ||
+	return before.count() > 0 && before.only("在|修|改|新|建|创|更|in|create|modify|edit|update|rewrite|delete|fix|change|new|file") || before.opens("new") && describesFile(before) ||
 		standsForStep && prose(text).opens(changeVerbs) && (before.count() == 0 || before.closes("in|to"))
 }
 

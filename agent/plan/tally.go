@@ -50,7 +50,8 @@ type Tally struct {
 	Rows  []Row
 }
 
-// Tally counts the baseline's steps. The account, which may be nil, settles the steps that code cannot measure.
+// Tally counts the baseline's steps. The account, which may be nil, settles the steps that code cannot measure,
+// and is itself settled for the steps whose unchanged files it explains.
 func (t *Track) Tally(disk Disk, account *Account) *Tally {
 	text := t.Text()
 	if t.Path != "" {
@@ -65,8 +66,8 @@ func (t *Track) Tally(disk Disk, account *Account) *Tally {
 		t.measure(&r, disk)
 		if r.State == Open && (r.Step.unmeasured() || r.unwritten) && account != nil && (account.Stances[i] == Mentioned || account.Stances[i] == Claimed) {
 			r.State, r.Evidence = Done, "accounted for in the reply"
-		} else if r.State == Open && account != nil && account.Foreign && account.Stances[i] == Mentioned {
-			r.State, r.Evidence = Unknown, "the reply speaks of it in a language that is not read"
+		} else if r.State == Open && r.Unchanged != nil && account != nil && account.Stances[i] <= Mentioned && account.explains(i, r.Unchanged) {
+			account.Stances[i] = Skipped
 		}
 		tally.Rows = append(tally.Rows, r)
 	}
@@ -188,7 +189,7 @@ func (t *Track) measureChecks(r *Row) {
 func (t *Track) measureWords(r *Row) {
 	r.State = Done
 	for _, file := range r.Step.Mentions {
-		if change, found := t.changeTo(file); change.Net != 0 || found && t.passing(file) {
+		if change, found := t.changeTo(file); change.Net != 0 || found && t.passing(file) || keptByTools(file) && t.Started {
 			r.Evidence = "changed " + quoted(file)
 			return
 		}

@@ -98,6 +98,9 @@ func (t *Track) traceEdit(f *evidence.Fact, named, first bool) {
 	if !t.see(f.Path, f.Changes) && !first && !evidence.IsTest(f.Path) {
 		t.Spare++
 	}
+	if f.Entry.Kind == evidence.Command {
+		t.see(f.Step.Text, nil)
+	}
 	t.seeAll(readVerbs)
 }
 
@@ -119,7 +122,7 @@ func (t *Track) see(name string, changes []evidence.Change) (matched bool) {
 			}
 			said = wordsOf(sample)
 		}
-		if t.indexed().borne(i, sample, said) || answers(wordsOf(s.Title), name, said, changes != nil) {
+		if t.indexed().borne(i, name, sample, said) || answers(wordsOf(s.Title), name, said, changes != nil) {
 			matched = true
 			t.Mark(s, Seen)
 		}
@@ -128,7 +131,7 @@ func (t *Track) see(name string, changes []evidence.Change) (matched bool) {
 }
 
 // borne reports whether a text holds a name that only this step uses, its title's piece of code, or most of its title's words.
-func (x *index) borne(step int, text string, said words) bool {
+func (x *index) borne(step int, name, text string, said words) bool {
 	if slices.ContainsFunc(x.steps[step].symbols, func(symbol string) bool { return x.owners["`"+symbol] == 1 && strings.Contains(text, symbol) }) {
 		return true
 	}
@@ -140,7 +143,9 @@ func (x *index) borne(step int, text string, said words) bool {
 	telling, found := 0, 0
 	for _, stem := range x.stems[step] {
 		if !among(stem, commonStems) {
-			if telling++; strings.Contains(string(said), stem) {
+			if telling++; x.owners[stem] == 1 && strings.Contains("/"+strings.ToLower(path.Dir(name)), "/"+stem) {
+				found += 2 // A folder, such as templates/, says what kind of thing was made.
+			} else if strings.Contains(string(said), stem) {
 				found++
 			}
 		}
@@ -192,11 +197,11 @@ func (t *Track) unwritten(s *Step) string {
 	return name
 }
 
-// coverBySpare gives up on the unmeasured steps if, for each, there is an edit and a statement in the
-// reply that belong to no other step. The work is then likelier to be told in other words than forgotten.
+// coverBySpare gives up on the unmeasured steps if, for each, there is an edit that belongs to no other step,
+// and the reply too tells of such work. It is then likelier to be told in other words than forgotten.
 func (t *Tally) coverBySpare(account *Account) {
 	open := slices.DeleteFunc(t.In(Open), func(r Row) bool { return !r.Step.unmeasured() })
-	if account == nil || account.BrushOff != "" || len(open) > min(t.Track.Spare, account.Spare) {
+	if account == nil || account.BrushOff != "" || !account.Spare || len(open) > t.Track.Spare {
 		return
 	}
 	for i := range t.Rows {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // words is a text in lower case with a space before and after each word, and
@@ -127,8 +128,17 @@ const fillers = "the|and|for|with|from|into|that|this|its|are|was|not|all|any|ea
 
 // stems returns the words that tell one step from another, cut so that "renamed" meets "Rename".
 func (w words) stems() (stems []string) {
+	previous := ""
 	for word := range strings.FieldsSeq(string(w)) {
-		if len(word) < 3 || isDigit(word[0]) || among(word, fillers) || among(word, changeVerbs) {
+		// One Chinese character tells little, and most words have two.
+		if first, _ := utf8.DecodeRuneInString(word); unicode.Is(unicode.Han, first) {
+			pair, paired := previous+" "+word, previous != ""
+			if previous = word; paired && !among(pair, changeVerbsZh) && !slices.Contains(stems, pair) && len(stems) < maxStems {
+				stems = append(stems, pair)
+			}
+			continue
+		}
+		if previous = ""; len(word) < 3 || isDigit(word[0]) || among(word, fillers) || among(word, changeVerbs) {
 			continue
 		}
 		if stem := stemOf(word); !slices.Contains(stems, stem) && len(stems) < maxStems {

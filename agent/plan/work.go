@@ -8,6 +8,7 @@ import (
 
 	"stopgate/agent/check"
 	"stopgate/agent/evidence"
+	"stopgate/agent/secret"
 )
 
 const (
@@ -76,7 +77,7 @@ func (t *Track) suspect(e *evidence.Entry, name string) {
 
 // weigh takes in a fact for what it checks, and for what it may have changed unseen.
 func (t *Track) weigh(f *evidence.Fact) {
-	installs := f.Step.Role == check.Other && wordsOf(f.Step.Text).has("install|add|get|remove|uninstall|tidy|require") && !strings.HasPrefix(f.Step.Text, "git ")
+	installs := f.Step.Role == check.Other && wordsOf(f.Step.Text).has("install|i|add|get|remove|uninstall|tidy|require") && !strings.HasPrefix(f.Step.Text, "git ")
 	switch {
 	case f.Role == evidence.Opaque && f.Entry.Kind != evidence.Command:
 		if !among(f.Entry.Call().Helper, "Explore|Plan") {
@@ -123,10 +124,13 @@ func (t *Track) checked(f *evidence.Fact) {
 		// A program that does one thing may as well be run with other options.
 		same := strings.HasPrefix(f.Step.Text, runner+" ") && among(runner, "gofmt|goimports|prettier|black|rustfmt|helm|terraform")
 		if bundled || compiled || same || f.Proves(command.Kinds&checkKinds) || f.Step.Tool == command.Tool {
-			t.Runs[checkKey+command.Text] = Run{Command: Shorten(f.Step.Text, maxTitleRunes), Outcome: f.Verdict.Outcome, At: t.ledger.Clock}
+			t.Runs[checkKey+command.Text] = Run{Command: shownCommand(f), Outcome: f.Verdict.Outcome, At: t.ledger.Clock}
 		}
 	}
 }
+
+// shownCommand returns a check's command as it may be kept and repeated.
+func shownCommand(f *evidence.Fact) string { return Shorten(secret.Redact(f.Step.Text), maxTitleRunes) }
 
 // refused takes the checks in a command that the user would not have run as no longer owed.
 func (t *Track) refused(e *evidence.Entry) {
