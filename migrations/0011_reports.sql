@@ -25,8 +25,10 @@ CREATE TABLE session_rules (
 ) WITH (fillfactor = 85);
 CREATE INDEX session_rules_by_rule ON session_rules (rule_id, session_id);
 
--- The rollups say on which days a person has stops that match a filter, so this one index serves every list of them.
+-- The rollups say on which days a person has stops that match a filter, so these two indexes serve every list of them.
+-- The second has the few that lists of blocks and of a rule look for.
 CREATE INDEX events_judged ON events (person_id, time) WHERE type IN ('stop', 'gate');
+CREATE INDEX events_flagged ON events (person_id, time) WHERE action = 'blocked' OR rule_ids <> '{}';
 
 CREATE INDEX sessions_by_person ON sessions (person_id, first_at, id);
 CREATE INDEX sessions_by_project ON sessions (project_id, first_at, id);

@@ -117,6 +117,9 @@ func (q *query) latest(after cursor) string {
 // matchingEvents is the filter's condition on events. With a mode, the rule must have fired in it.
 func (q *query) matchingEvents(mode string) string {
 	condition := q.matching()
+	if q.Rule != "" {
+		condition += " AND t.rule_ids <> '{}'" // It follows from the rule, and lets Postgres use the smaller index.
+	}
 	if mode != "" {
 		condition += " AND (" + q.arg(q.ids["rule_id"]) + "::int, " + q.arg(mode) + "::text) IN (SELECT * FROM unnest(t.rule_ids, t.modes))"
 	}
