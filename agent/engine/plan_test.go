@@ -171,6 +171,7 @@ func TestWhichRepliesOwnUpToAnOpenStep(t *testing.T) {
 			"Implementation complete. The sum no longer goes negative, and the limit doesn't cap valid input.", "Done. Nothing else needed changing.",
 			"Done. Next steps: review the diff and commit.", "Done. There is one pre-existing lint warning, which I left alone.", "That's everything. Ready for review.",
 			"Done. Not committed yet.", "All set! The old behaviour is unchanged for positive numbers.", "已全部完成，测试通过。", "两处修改都已完成，尚未提交。",
+			`Done.\n\n**README.md**\n- A section on the quokka mode`, "Done.\n\n**`README.md`:** the quokka mode.",
 			"Done. The README now explains the quokka mode instead of hiding it.", "Done. I updated README.md; existing sections are unchanged.",
 		},
 	} {

@@ -22,9 +22,14 @@ type remark struct {
 	steps []int
 }
 
-// remarksOn reports whether a clause does not claim what it speaks of. An entry of a list or a table claims it by being there.
+// remarksOn reports whether a clause does not claim what it speaks of. An entry of a list or a table, or a file's name as a label, claims it by being there.
 func remarksOn(clause string, entry bool) bool {
 	said := prose(clause)
+	if !entry && leadsWithFile(clause) {
+		label, _, _ := strings.Cut(plain(clause), " ")
+		rest := strings.TrimLeft(plain(clause)[len(label):], " ")
+		entry = rest == "" || strings.HasSuffix(label, ":") || strings.IndexAny(rest, ":(-–—") == 0
+	}
 	if strings.HasSuffix(clause, "?") || said.has(deniedSkips) || said.has("now") && !said.opens("no") && !said.closes("now") {
 		return false
 	}
