@@ -209,6 +209,9 @@ func splitBefore(text string, separators ...string) (parts []string) {
 	start := 0
 	for at := 1; at < len(text); at++ {
 		for _, separator := range separators {
+			if separator[0] != text[at] {
+				continue
+			}
 			if rest, ok := strings.CutPrefix(text[at:], separator); ok && (separator == "; " || strings.IndexAny(strings.TrimPrefix(rest, "and "), "0123456789") != 0) {
 				parts, start = append(parts, text[start:at]), at
 				break

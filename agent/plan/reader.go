@@ -104,6 +104,7 @@ func (r *reader) section(s *node, purpose role, top bool) {
 		switch n.kind {
 		case paragraph:
 			if besides = leadsInAside(n.text); prose(n.text).opens("all changes|all edits|all the changes|everything is in|single file|only one file|所 有 改 动|所 有 修 改") {
+				r.only = nil
 				for _, each := range namings(n.text) {
 					r.only = append(r.only, each.file)
 				}
@@ -126,9 +127,31 @@ func (r *reader) section(s *node, purpose role, top bool) {
 		case row, code:
 		}
 	}
+	if rows := changeTable(s); purpose == working && rows != nil {
+		r.lists = append(r.lists, &node{children: rows})
+	}
 	if !top && purpose != neutral && len(shared.sure) > 0 {
 		r.candidates = append(r.candidates, candidate{node: s, rank: sketchedBullet})
 	}
+}
+
+// changeTable returns the rows of a section's tables whose columns are a file and its change.
+func changeTable(s *node) (rows []*node) {
+	listing, next := false, -1
+	for _, n := range s.children {
+		if n.kind != row {
+			continue
+		}
+		// The rule under a header is a row too, so a table's rows have no gap.
+		if n.first != next {
+			header := wordsOf(n.text)
+			listing = header.opens("file|files|文 件") && header.has("change|changes|action|what|改 动|修 改|变 更")
+		} else if listing {
+			rows = append(rows, n)
+		}
+		next = n.last + 1
+	}
+	return rows
 }
 
 // besideTheWork ranks an entry of a list that is not of steps. An order is still one in a plan that has no other.

@@ -40,12 +40,13 @@ const (
 func elective(title string) bool {
 	said, title := prose(title), narrow(title)
 	if said.opens(conditions) || said.closes(elsewhere+"|optional") ||
-		said.has("if needed|if necessary|if time|if applicable|if required|if any|as needed|as necessary|where needed|nice to have") {
+		said.has("if needed|if necessary|if time|if applicable|if required|if any|as needed|as necessary|where needed|where applicable|wherever they|wherever it|nice to have|暂 不") ||
+		said.has("once|when") && said.has("sends|approves|confirms|lands|ships|is merged|is released") && !said.has("client|server|user|request") {
 		return true
 	}
 	return slices.ContainsFunc(strings.Split(strings.ReplaceAll(title, "[", "("), "(")[1:], func(remark string) bool {
 		said := prose(remark)
-		return said.opens(conditions+"|follow up|deferred|post launch|v2|"+elsewhere+"|后 续|暂 不") && !said.opens("future proof")
+		return said.opens(conditions+"|follow up|deferred|post launch|v2|reference|for reference|for context|read only|unchanged|"+elsewhere+"|后 续|暂 不") && !said.opens("future proof")
 	})
 }
 
@@ -53,7 +54,9 @@ func elective(title string) bool {
 func (r *reader) owesNothing(n *node, title words) bool {
 	const mostInName = 3
 	named := n.kind == heading && n.unit == "" && len(n.children) > 0 && title.count() <= mostInName && !title.has("the|a|test|tests|docs|documentation") && r.describes(n)
-	return named || title.opens(restraints+"|report back|summarize|summarise") || keeps(n) || len(n.children) == 1 && keeps(n.children[0]) ||
+	inPlace := len(n.children) == 1 && prose(n.children[0].text).has("already") && !prose(n.children[0].text).opens(changeVerbs)
+	return named || inPlace || title.has("snapshot|snapshots|golden files|expected output") && title.opens("update|refresh|regenerate|accept") ||
+		title.opens(restraints+"|report back|summarize|summarise") || keeps(n) || len(n.children) == 1 && keeps(n.children[0]) ||
 		n.box == NoBox && title.opens(statements) && n.kind == item || !strings.Contains(n.text, "`") && title.only(chores)
 }
 
@@ -99,14 +102,18 @@ func notNow(line string) bool {
 
 // narrowToScope leaves to judgement the steps outside a sentence such as "Only phase 1 is implemented now".
 func (r *reader) narrowToScope() {
-	x := index{steps: r.plan.Steps}
+	x, narrowed := index{steps: r.plan.Steps}, false
 	r.root.walk(func(n *node) bool {
 		if n.kind != paragraph || !strings.Contains(n.text, "nly") {
 			return n.kind == heading && n.number == ""
 		}
 		for _, sentence := range sentencesOf(n.text) {
 			said := prose(sentence)
-			if chosen := x.byNumber(sentence); chosen != nil && said.has("only") && said.has("now|this pr|this plan|this session|today|scope") {
+			if narrowed || !said.has("only") || !said.has("now|this pr|this plan|this session|today|scope") {
+				continue
+			}
+			if chosen := x.byNumber(sentence[:min(len(sentence), maxPromptBytes)]); chosen != nil {
+				narrowed = true
 				for i := range x.steps {
 					x.steps[i].Optional = x.steps[i].Optional || x.steps[i].Origin != Verification && !slices.Contains(chosen, i)
 				}

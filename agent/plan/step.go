@@ -133,7 +133,7 @@ func (r *reader) addFileLists() {
 				return n.kind != heading || roleOf(n) != aside
 			}
 			var files fileSet
-			files.add(found[0].file, !said.has(hedges) && !found[0].after.opens(lookVerbs+"|vérifier|or") && !said.has("automatically"))
+			files.add(found[0].file, !said.has(hedges) && !found[0].after.opens(lookVerbs+"|vérifier|or|none|nothing|n a") && !said.has("automatically"))
 			covered := slices.ContainsFunc(r.plan.Steps, func(s Step) bool {
 				return slices.ContainsFunc(s.Files, func(file string) bool { return sameFile(file, found[0].file) })
 			})

@@ -155,13 +155,13 @@ func (x *index) borne(step int, name, text string, said words) bool {
 
 // answers reports whether an edit to a file, or else a command, is of the kind that a title asks for.
 func answers(title words, name string, said words, edit bool) bool {
-	if edit || isMarkdown(name) {
+	if edit || isMarkdown(name) && !strings.Contains(name, " ") {
 		return title.has("test|tests|spec|specs|coverage|测 试") && (evidence.IsTest(name) || said.has("cfg test|test fn")) ||
 			title.has("docs|documentation|readme|document|changelog|文 档") && isMarkdown(name)
 	}
 	for _, kind := range [...][2]string{
 		{"commit|提 交", "git commit"}, {"push|推 送", "git push"}, {"branch|分 支", "git checkout|git switch|git branch|git worktree"},
-		{"pr|pull request|merge request", "pr create|mr create"}, {"install|dependency|dependencies|依 赖|安 装", "install|add|get|require|sync|tidy"},
+		{"pr|pull request|merge request", "pr create|pr edit|mr create|mr update"}, {"install|dependency|dependencies|依 赖|安 装", "install|add|get|require|sync|tidy"},
 		{"generate|regenerate|codegen|migration|生 成", generators},
 	} {
 		if title.has(kind[0]) && said.has(kind[1]) {

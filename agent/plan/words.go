@@ -41,7 +41,17 @@ func wordsOf(text string) words {
 
 // has reports whether one of the phrases stands anywhere.
 func (w words) has(phrases string) bool {
+	// The first two bytes of the words rule out most phrases without a search.
+	var starts [256]bool
+	for i := 2; i < len(w); i++ {
+		if w[i-2] == ' ' {
+			starts[w[i-1]*31+w[i]] = true
+		}
+	}
 	for phrase := range strings.SplitSeq(phrases, "|") {
+		if len(phrase) > 1 && !starts[phrase[0]*31+phrase[1]] {
+			continue
+		}
 		for rest := string(w); phrase != ""; {
 			at := strings.Index(rest, phrase)
 			if at < 0 {
@@ -180,8 +190,8 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // replaced makes each pair's replacement in turn. A strings.Replacer takes longer to build than these short texts to search.
 func replaced(text string, pairs ...string) string {
-	for i := 0; i < len(pairs); i += 2 {
-		text = strings.ReplaceAll(text, pairs[i], pairs[i+1])
+	for pair := range slices.Chunk(pairs, 2) {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
 	}
 	return text
 }
