@@ -39,14 +39,14 @@ var (
 	answersRollup = &rollup{table: "answers", timed: true, numbers: slices.Concat(tokensRollup.numbers, []string{"rule_id"}), values: tokenColumns}
 	families      = []*rollup{stopsRollup, findingsRollup, tokensRollup, answersRollup}
 
-	sessionTokens = &rollup{table: "session_tokens", numbers: strings.Fields("session_id model_id above fast us"), values: tokenColumns}
-	sessionCounts = &rollup{table: "session_counts", numbers: []string{"session_id"}, values: activityColumns}
-	sessionRules  = &rollup{table: "session_rules", numbers: []string{"session_id", "rule_id"}, values: []string{"findings"}}
+	sessionTokens = &rollup{table: "session_tokens", personal: true, numbers: strings.Fields("session_id model_id above fast us"), values: tokenColumns}
+	sessionCounts = &rollup{table: "session_counts", personal: true, numbers: []string{"session_id"}, values: activityColumns}
+	sessionRules  = &rollup{table: "session_rules", personal: true, numbers: []string{"session_id", "rule_id"}, values: []string{"findings"}}
 	machineCounts = &rollup{
-		table: "machine_counts", numbers: []string{"bucket", "machine_id"},
+		table: "machine_counts", personal: true, numbers: []string{"bucket", "machine_id"},
 		values: slices.Concat(activityColumns, strings.Fields("sessions sessions_with_stop requests tokens")),
 	}
-	machineMonths = &rollup{table: "machine_months", numbers: machineCounts.numbers, values: machineCounts.values}
+	machineMonths = &rollup{table: "machine_months", personal: true, numbers: machineCounts.numbers, values: machineCounts.values}
 	outcomes      = &rollup{
 		table: "outcomes", numbers: strings.Fields("bucket project_id released"), texts: []string{"fired", "blocking"}, values: []string{"events"},
 	}

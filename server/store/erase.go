@@ -33,7 +33,7 @@ func Erase(ctx context.Context, tx pgx.Tx, person int64) error {
 	for _, family := range families {
 		statements = append(statements, family.merge("_quarter", "person_id", "person_id = $1"))
 		for _, g := range coarseGrains {
-			if g.person != "0" {
+			if g.personal() {
 				statements = append(statements, family.merge(g.suffix, "person_id", "person_id = $1"))
 			}
 		}

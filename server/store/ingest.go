@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -99,8 +100,8 @@ func (c *columns) queue(batch *pgx.Batch, statement string) {
 // that is already stored changes nothing, except that a request's counts can grow.
 // It fails with [ErrForeignMachine] if the machine is another person's.
 //
-// A batch of new events first tries to overlap with others. It looks for duplicates with no lock, stores its sessions
-// and requests beside other people's, and waits its turn only for the rest. Any other batch is the only writer.
+// A batch of new events first tries to overlap with others. It looks for duplicates with no lock, stores its sessions,
+// requests and own rollups beside other people's, and waits its turn only for the rest. Any other batch is the only writer.
 func (s *Store) Ingest(ctx context.Context, batch *Batch) error {
 	if err := s.ingest(ctx, batch); err != nil {
 		return fmt.Errorf("store a batch: %w", err)
@@ -162,26 +163,31 @@ func (w *writer) write(ctx context.Context, fresh, again []*Event) error {
 		return err
 	}
 	w.sums.countMonths()
-	var last pgx.Batch
-	w.plans.queue(&last, savePlans)
-	w.handoffs.queue(&last, saveHandoffs)
-	w.sums.queue(&last)
-	if err := keepPlans(ctx, w.tx, last.QueuedQueries); err != nil {
+	return w.finish(ctx, events)
+}
+
+// finish stores the events and all that was counted.
+func (w *writer) finish(ctx context.Context, events []*eventRow) error {
+	var own, shared pgx.Batch
+	w.plans.queue(&own, savePlans)
+	w.handoffs.queue(&own, saveHandoffs)
+	w.sums.queue(&own, &shared)
+	if err := keepPlans(ctx, w.tx, slices.Concat(own.QueuedQueries, shared.QueuedQueries)); err != nil {
 		return err
 	}
-	w.raised.queue(&last, raiseRequests)
-	w.settled.queue(&last, settleBlocks)
-	w.sums.queueCopies(&last)
-
-	// From here to the commit, batches take turns: events are numbered in that order, and everyone shares rows of the rollups.
-	if _, err := w.tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(rollupLock)); err != nil {
-		return fmt.Errorf("take the rollups' lock: %w", err)
+	w.raised.queue(&own, raiseRequests)
+	w.settled.queue(&own, settleBlocks)
+	w.sums.queueCopies(&own)
+	// From here to the commit, batches take turns: events are numbered in that order, and everyone shares the remaining rows.
+	own.Queue(`SELECT pg_advisory_xact_lock($1)`, int64(rollupLock))
+	if err := w.tx.SendBatch(ctx, &own).Close(); err != nil {
+		return fmt.Errorf("add to the person's rollups: %w", err)
 	}
 	if err := copyRows(ctx, w.tx, "events", eventColumns, events, (*eventRow).write); err != nil {
 		return err
 	}
-	if err := w.tx.SendBatch(ctx, &last).Close(); err != nil {
-		return fmt.Errorf("add to the rollups: %w", err)
+	if err := w.tx.SendBatch(ctx, &shared).Close(); err != nil {
+		return fmt.Errorf("add to the team's rollups: %w", err)
 	}
 	return nil
 }

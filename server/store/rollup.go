@@ -16,6 +16,8 @@ type rollup struct {
 	values         []string
 	// timed marks a family of tables, one for each grain, whose numbers start with bucket, person_id and project_id.
 	timed bool
+	// personal marks a single table in which no two people share a row.
+	personal bool
 }
 
 // key identifies a row of a rollup. Times are in Unix seconds, and booleans are 0 or 1.
@@ -59,8 +61,8 @@ func (s sums) add(r *rollup, k key, values ...int64) {
 	}
 }
 
-// queue adds one statement for each rollup that has changed.
-func (s sums) queue(batch *pgx.Batch) {
+// queue adds the statements for each rollup that has changed: to own for the tables whose rows are one person's, and to shared for the rest.
+func (s sums) queue(own, shared *pgx.Batch) {
 	for r, rows := range s {
 		numbers, texts, values := make([][]int64, len(r.numbers)), make([][]string, len(r.texts)), make([][]int64, len(r.values))
 		for k, row := range rows {
@@ -74,7 +76,13 @@ func (s sums) queue(batch *pgx.Batch) {
 				values[i] = append(values[i], row[i])
 			}
 		}
-		batch.Queue(r.addition(), slices.Concat(anys(numbers), anys(texts), anys(values))...)
+		arrays := slices.Concat(anys(numbers), anys(texts), anys(values))
+		if r.timed || r.personal {
+			own.Queue(r.addition(true), arrays...)
+		}
+		if !r.personal {
+			shared.Queue(r.addition(false), arrays...)
+		}
 	}
 }
 
@@ -92,7 +100,8 @@ func (r *rollup) keys() []string { return slices.Concat(r.numbers, r.texts) }
 var booleans = []string{"fast", "us", "timely", "released"}
 
 // addition returns the statement that takes one array a column and adds their rows to the rollup.
-func (r *rollup) addition() string {
+// Of a family's tables, it adds either to those that know the person or to the others.
+func (r *rollup) addition(personal bool) string {
 	columns := append(r.keys(), r.values...)
 	var arrays, typed []string
 	for i, column := range columns {
@@ -114,14 +123,25 @@ func (r *rollup) addition() string {
 	if !r.timed {
 		return with + " " + r.upsert("", whole)
 	}
-	for _, g := range coarseGrains {
-		with += fmt.Sprintf(", add%s AS (%s)", g.suffix, r.upsert(g.suffix, r.coarsen("delta", g)))
+	var upserts []string
+	if personal {
+		upserts = append(upserts, r.upsert("_quarter", whole))
 	}
-	return with + " " + r.upsert("_quarter", whole)
+	for _, g := range coarseGrains {
+		if g.personal() == personal {
+			upserts = append(upserts, r.upsert(g.suffix, r.coarsen("delta", g)))
+		}
+	}
+	for i, upsert := range upserts[1:] {
+		with += fmt.Sprintf(", add%d AS (%s)", i, upsert)
+	}
+	return with + " " + upserts[0]
 }
 
 // grain is one of a family's coarser tables: a unit of time, and what it has for a person and a project.
 type grain struct{ suffix, unit, person, project string }
+
+func (g grain) personal() bool { return g.person != "0" }
 
 var coarseGrains = []grain{
 	{"_daily", "day", "person_id", "project_id"},
