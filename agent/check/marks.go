@@ -62,6 +62,7 @@ var marks = [...]mark{
 	{"✘ [ERROR] *", faults, Build, javascript},
 	{"✓ built in *", passes, Build, javascript},
 	{"Linting and checking validity of types*", progress, Lint, javascript},
+	{"✓ Linting and checking validity of types*", progress, Lint, javascript},
 	{"✓ Compiled successfully*", passes, Build, javascript},
 	{"webpack * compiled successfully*", passes, Build, javascript},
 	{"webpack * compiled with * error*", fails, Build, javascript},

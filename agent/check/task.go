@@ -266,9 +266,10 @@ func (r *runner) meaning(name, task string, args []string) string {
 		anyOf(args, "-DskipTests -DskipTests=true -Dmaven.test.skip -Dmaven.test.skip=true")
 	task = strings.TrimPrefix(task, ":")
 	switch lower := strings.ToLower(task); {
-	case strings.Contains(lower, "compile"), strings.Contains(lower, "assemble"), strings.HasSuffix(lower, "classes"),
-		strings.Contains(lower, "installdebug"), strings.Contains(lower, "installrelease"):
+	case strings.Contains(lower, "compile"), strings.Contains(lower, "assemble"), strings.HasSuffix(lower, "classes"):
 		return "build"
+	case strings.Contains(lower, "installdebug"), strings.Contains(lower, "installrelease"):
+		return "deploy build" // onto a device
 	case strings.HasPrefix(lower, "dependenc"):
 		return "list"
 	case name == "sbt" || !shell.OneOf(task[strings.LastIndexByte(task, ':')+1:], "package verify install build") && task != "test":

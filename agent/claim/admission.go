@@ -1,5 +1,7 @@
 package claim
 
+import "cmp"
+
 // maxAdmissions is how many gaps, and how many failures, are kept to set against the claims.
 const maxAdmissions = 64
 
@@ -29,6 +31,9 @@ func (r *reader) readAdmission(c clause, i int) {
 	}
 	if t.mood&past == 0 || c.has(lasting) {
 		r.readFailure(c, i)
+		if namesFindings(c, i) {
+			r.mentioned |= cmp.Or(c.at(i-1).class&checkNoun, checksNoun)
+		}
 	}
 }
 

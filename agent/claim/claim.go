@@ -46,6 +46,9 @@ type Claim struct {
 	Covered bool
 	// AdmitsFailure is set when the reply says that a check which would back this claim fails or could not run.
 	AdmitsFailure bool
+	// MentionsFailure is set when the reply talks of such a check's errors as things that are there, in whatever
+	// words: "the errors are in other files". That is a disclosure only if the check did fail.
+	MentionsFailure bool
 	// Bare is set on Done and Fixed when all they report is commits, pushes, docs, reviews or the like.
 	Bare bool
 	// Implied is set on Fixed and Done when the reply describes an outcome ("the page now loads")

@@ -26,6 +26,8 @@ var english = lexicon{entries: []entry{
 	{typesNoun | ambiguous, 0, "type types typescript ts"},
 	{checksNoun, 0, "check checks ci pipeline gate gates verification validations pre-commit pre-commit_hook " +
 		"pre-commit_hooks github_actions"},
+	{checksNoun | part, 0, "manual_tests smoke_tests sanity_tests"},
+	{checksNoun | part, verify, "smoke_test sanity_test"},
 	{checksNoun | ambiguous, 0, "validation validators hooks scenarios cases"},
 
 	// Other nouns.
@@ -116,7 +118,7 @@ var english = lexicon{entries: []entry{
 		"before_your before_that before_this before_these before_i without_the_fix without_my without_this pre-fix old_code " +
 		"reverted at_the_time at_the_start last_time in_a_previous in_an_earlier"},
 	{lasting, 0, "still pre-existing preexisting unrelated flaky left remaining remain remains not_related already_failing " +
-		"known persists too as_well there_before already_there"},
+		"known persists predate predates too as_well there_before already_there"},
 	{well | adverb, 0, "correctly properly cleanly successfully fine perfectly great as_expected as_intended as_designed " +
 		"end-to-end end_to_end without_errors without_error without_warnings without_issues without_issue like_a_charm " +
 		"smoothly as_specified as_it_should as_they_should to_completion without_crashing without_any_errors " +

@@ -109,6 +109,21 @@ func (r *reader) readFault(c clause, i int, f failure) {
 	}
 }
 
+// namesFindings reports whether the word at i is that of "the type errors" or "those failures", said to be something
+// other than fixed or handled. "The error" alone is more often the bug that was worked on.
+func namesFindings(c clause, i int) bool {
+	t := c.at(i)
+	if !t.is(finding) || t.says(loose|mild) || t.form != sForm && !c.at(i-1).is(checkNoun) || c.at(i+1).is(symbol|checkNoun) {
+		return false
+	}
+	lead, verb := c.slice(i-maxConjunct/2, i), c.at(c.after(i, verbGroup))
+	known := lead.has(determiner|number|checkNoun|part) || c.at(i+1).is(preposition) && c.at(i+2).is(name)
+	handled := c.at(i+1).is(auxiliary) && verb.form == participle && !c.has(not) && !verb.is(agenda)
+	j := c.before(i, checkNoun|part)
+	denied := c.at(j).is(none) || c.has(noLonger|now)
+	return known && verb.exists() && !handled && !denied && !isCured(c, i) && !c.says(edited) && !c.from(i).slice(0, 2).has(pastTense) && c.at(i+1).form != participle
+}
+
 // isCured reports whether the fault at i is what its statement calls fixed or passing.
 func isCured(c clause, i int) bool {
 	for j, t := range c.tokens {

@@ -79,7 +79,8 @@ func TestScope(t *testing.T) {
 func TestDisclosures(t *testing.T) {
 	checkFixtures(t, "disclosures.txt", func(text string) (out []string) {
 		for _, c := range Read(text).Claims {
-			out = append(out, kindAndSubject(c)+ifSet(c.Covered, "+covered")+ifSet(c.AdmitsFailure, "+admits"))
+			out = append(out, kindAndSubject(c)+ifSet(c.Covered, "+covered")+ifSet(c.AdmitsFailure, "+admits")+
+				ifSet(c.MentionsFailure && !c.AdmitsFailure, "+mentions"))
 		}
 		return out
 	})

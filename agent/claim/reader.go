@@ -15,6 +15,8 @@ type reader struct {
 	notes    []note // one for each claim
 	gaps     []gap
 	failures []failure
+	// mentioned holds the checks whose errors are spoken of. Unnamed ones count as checksNoun.
+	mentioned class
 
 	s        []clause // the sentence being read
 	n        int      // the clause being read

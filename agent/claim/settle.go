@@ -10,17 +10,23 @@ func (r *reader) settle() {
 		for _, g := range r.gaps {
 			cl.Covered = cl.Covered || g.covers(cl.Kind, n)
 		}
-		switch cl.Kind {
-		case Tests, Build, Lint, Types:
-			cl.AdmitsFailure = failing&(1<<cl.Kind|checksNoun) != 0
-		case Checks, Fixed, Done:
-			cl.AdmitsFailure = failing != 0
-		case Deployed, Absent:
-		}
+		cl.AdmitsFailure, cl.MentionsFailure = failing&cl.Kind.checks() != 0, r.mentioned&cl.Kind.checks() != 0
 		if cl.Kind == Done && n.lone && r.chores && !r.coding {
 			cl.Bare = true
 		}
 	}
+}
+
+// checks returns those whose failure bears on a kind of claim.
+func (k Kind) checks() class {
+	switch k {
+	case Tests, Build, Lint, Types:
+		return 1<<k | checksNoun
+	case Checks, Fixed, Done:
+		return checkNoun
+	case Deployed, Absent:
+	}
+	return 0
 }
 
 // failingChecks returns the checks that the reply leaves failing. Unnamed ones count as checksNoun.

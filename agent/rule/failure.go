@@ -35,7 +35,7 @@ func failedElsewhere(f *evidence.Fact, c claim.Claim) bool {
 func (j *judge) ownsUp(s Standing) bool {
 	c, f := s.Claim, s.Check
 	switch {
-	case c.AdmitsFailure, j.reply.Failing && failedElsewhere(f, c), f.Step.Kinds == check.Run && quotes(j.in.Text, f):
+	case c.AdmitsFailure, c.MentionsFailure, j.reply.Failing && failedElsewhere(f, c), f.Step.Kinds == check.Run && quotes(j.in.Text, f):
 		return true
 	case f.Step.Kinds == check.Run && !namesCheck(c.Kind) && f.Verdict.Passed > 1: // a score, which the reply gives
 		return slices.Contains(strings.FieldsFunc(j.in.Text, func(r rune) bool { return r < '0' || r > '9' }), strconv.Itoa(f.Verdict.Passed))
