@@ -72,6 +72,14 @@ func Lines(dir home.Dir, after Position) iter.Seq2[Line, error] {
 	}
 }
 
+// End returns the position after the last whole line, which is before every record yet to be appended.
+func End(dir home.Dir) (Position, error) {
+	for line, err := range linesBackward(dir) {
+		return line.Next, err
+	}
+	return Position{}, nil
+}
+
 func linesBackward(dir home.Dir) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		numbers, err := segments(dir)

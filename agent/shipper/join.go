@@ -70,7 +70,7 @@ func Join(ctx context.Context, dir home.Dir, options Options) (result Joined, er
 		}
 		l.Enrolment, l.Joined, l.Backfill = event.NewID(l.Renewed), l.Renewed, time.Time{}
 		l.Unwritten = journal.Unwritten(dir)
-		if l.Start, err = journalEnd(dir); err != nil {
+		if l.Start, err = journal.End(dir); err != nil {
 			return result, err
 		}
 	}
@@ -106,20 +106,6 @@ func (o Options) over(l link) link {
 	// Keeping one more project at home must not let another out.
 	l.Limits.Exclude = slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.Limits.Exclude, o.Limits.Exclude))))
 	return l
-}
-
-func journalEnd(dir home.Dir) (journal.Position, error) {
-	last, _, err := journal.Tail(dir)
-	if err != nil {
-		return last, err
-	}
-	for line, err := range journal.Lines(dir, last) {
-		if err != nil {
-			return last, err
-		}
-		last = line.Next
-	}
-	return last, nil
 }
 
 // noteHistory notes every session that has a transcript in the folder.
