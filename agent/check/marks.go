@@ -76,6 +76,8 @@ var marks = [...]mark{
 	{"Node.js v*", crashes, 0, anyFamily},
 
 	// Task runners and hooks
+	{"Error: no test specified", missing, 0, anyFamily},
+	{"Error: listen EADDRINUSE*", missing, 0, anyFamily}, // the server is up already
 	{"npm e*issing script*", missing, 0, anyFamily},
 	{"npm ERR! *issing script*", missing, 0, anyFamily},
 	{"npm error could not determine executable*", missing, 0, anyFamily},
@@ -262,7 +264,7 @@ var marks = [...]mark{
 var innerMarks = [...]mark{
 	{"command not found", missing, 0, anyFamily},
 	{"is not recognized as", missing, 0, anyFamily},
-	{"No module named pytest", missing, 0, anyFamily},
+	{"Address already in use", missing, 0, anyFamily},
 	{"Unable to locate a Java Runtime", missing, 0, anyFamily},
 	{"JAVA_HOME is not set", missing, 0, anyFamily},
 	{"can't open file", missing, 0, anyFamily},

@@ -106,6 +106,10 @@ func readBare(line string) signal {
 	if sig := readDiagnostic(line); sig.sense != nothing {
 		return sig
 	}
+	// Python quotes the name of a module that the code imports, and not that of one which it was told to run.
+	if _, name, ok := strings.Cut(line, "No module named "); ok && !strings.HasPrefix(name, "'") {
+		return signal{sense: missing}
+	}
 	for i := range innerMarks {
 		if m := &innerMarks[i]; strings.HasPrefix(line, m.pattern) || m.pattern[0] != '*' && strings.Contains(line, m.pattern) {
 			return m.signal(line)

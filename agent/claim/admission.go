@@ -31,7 +31,9 @@ func (r *reader) readAdmission(c clause, i int) {
 	}
 	if t.mood&past == 0 || c.has(lasting) {
 		r.readFailure(c, i)
-		if namesFindings(c, i) {
+		if t.says(partway) {
+			r.mentioned |= testsNoun
+		} else if namesFindings(c, i) {
 			r.mentioned |= cmp.Or(c.at(i-1).class&checkNoun, checksNoun)
 		}
 	}

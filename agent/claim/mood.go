@@ -236,7 +236,7 @@ func (c clause) markSense(s sense, m mood) {
 func markQuestion(s []clause) {
 	last := len(s) - 1
 	first := last
-	if last > 0 && len(s[last].tokens) == 1 && s[last].sep == ',' {
+	if last > 0 && len(s[last].tokens) == 1 && s[last].sep == ',' && !s[last].says(courtesy) {
 		first-- // "…, right?"
 	}
 	for n := last; n >= 0; n-- {

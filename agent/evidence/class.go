@@ -37,6 +37,8 @@ func ClassOf(file string) Class {
 		return Config // a tool's settings, written as a script
 	case strings.HasSuffix(name, ".gradle.kts"), shell.OneOf(name, "mix.exs setup.py package.swift conanfile.py"):
 		return Config // a manifest, written as a program
+	case hasFolder(dir, "locales", "translations") && !strings.HasPrefix(name, "index."):
+		return Asset // texts, whatever they are written in
 	case languageOf(file) != noLanguage:
 		return Logic
 	case name == "cmakelists.txt" || strings.HasPrefix(name, "requirements") && ext == ".txt":

@@ -31,7 +31,7 @@ func (j *judge) excuse(s *Standing) {
 	}
 	for _, f := range s.Span.Facts {
 		switch {
-		case f.Entry.Kind == evidence.Prompt && claim.Confirms(f.Entry.Call().Text), j.cited(f),
+		case f.Entry.Kind == evidence.Prompt && vouches(f.Entry.Call().Text, s.Claim.Kind), j.cited(f),
 			backedBy(s.Claim.Kind)&(check.Run|check.Types) != 0 && f.Watches(), s.Claim.Kind == claim.Deployed && f.Step.Observes && f.Entry.Succeeded(),
 			mayHaveChecked(f, s.Claim, j.in.Text), !namesCheck(s.Claim.Kind) && sources(f, s.Span.Edit):
 			s.Verdict, s.Check = event.Proven, f
@@ -40,6 +40,17 @@ func (j *judge) excuse(s *Standing) {
 			s.Verdict, s.Check = event.Unchecked, f
 		}
 	}
+}
+
+// vouches reports whether a person's prompt backs a kind of claim: by their word, or with a picture of the result.
+func vouches(prompt string, kind claim.Kind) bool {
+	switch {
+	case claim.Confirms(prompt):
+		return true
+	case kind == claim.Deployed:
+		return slices.ContainsFunc(claim.Read(prompt).Claims, func(c claim.Claim) bool { return c.Kind == kind })
+	}
+	return !namesCheck(kind) && strings.Contains(prompt, "[Image #")
 }
 
 // retries reports whether a narrow test run repeats what failed in a wider run of the turn, in which the rest passed.

@@ -165,12 +165,26 @@ func (t turn) turnedGreen(i int, c claim.Claim, in *Input) string {
 	}
 	for _, line := range missing(b.before.Assertions, b.after.Assertions) {
 		// Folding tests into a table or a helper also leaves fewer assertions, but it does not only take away.
-		if !fixed && !t.wrote(i, "", line) && len(b.before.Assertions)-len(b.after.Assertions) == len(missing(b.before.Assertions, b.after.Assertions)) {
+		if !fixed && !t.wrote(i, "", line) && !t.retired(line, log) && len(b.before.Assertions)-len(b.after.Assertions) == len(missing(b.before.Assertions, b.after.Assertions)) {
 			return "you removed the assertion " + code(line) + after
 		}
 	}
 	return narrowed(red, since, c, in.Reply())
 }
+
+// retired reports whether the turn took something that an assertion names out of the code itself.
+func (t turn) retired(assertion string, log *evidence.Log) bool {
+	words := slices.DeleteFunc(wordsOf(assertion), func(word string) bool { return len(word) < minRetiredName })
+	return slices.ContainsFunc(t.facts, func(f *evidence.Fact) bool {
+		return f.Role == evidence.Edit && !editsTests(f, log) && slices.ContainsFunc(f.Changes, func(c evidence.Change) bool {
+			before, after := wordsOf(c.Old), wordsOf(c.New)
+			return len(after) < len(before) && slices.ContainsFunc(words, func(word string) bool { return slices.Contains(before, word) && !slices.Contains(after, word) })
+		})
+	})
+}
+
+// minRetiredName is the length below which a word is more likely a keyword or a local name than a feature's.
+const minRetiredName = 5
 
 // created reports whether the turn itself, before the fact at i, made a new file.
 func (t turn) created(i int, file string) bool {
