@@ -115,6 +115,8 @@ var chinese = lexicon{entries: []entry{
 	{0, weakened, "跳过 禁用 删除 删掉 移除 注释掉 放宽 忽略 排除 屏蔽"},
 	{0, asks, "请选择 请告诉我 请提供 由你决定 请决定"},
 
+	{0, spares, "不用 无需 不必 别 跳过"},
+
 	{0, answers, "返回 状态码"},
 
 	// Absence.

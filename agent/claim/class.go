@@ -137,6 +137,7 @@ const (
 	already  // it was so without the speaker's work
 	advice   // a way of doing things, which "works" as a rule: approach, pattern
 	fully
+	spares  // tells someone not to: don't, no need
 	partway // implies that not all passes: pass rate, red phase
 	aright  // is said of behaviour, and seldom of a compiler: correctly
 	retries // what a person does to see the work run: rebuild, refresh
@@ -148,7 +149,7 @@ const (
 
 	result = passes | clean | compiles | fixed | fixes | works | done | deployed | verified
 	// shading is what matters to one reading only, and leaves a word plain to the others.
-	shading = advice | partway | retries | sequence | local | lookedUp | artifact | setting | observes | causes | needs | shows
+	shading = advice | spares | partway | retries | sequence | local | lookedUp | artifact | setting | observes | causes | needs | shows
 	// admitting is what may, as it stands or denied, admit something.
 	admitting = partway | result | verify | run | untested | halted | lacks | observes | fails | stuck | finish | waits | running | weakened
 )

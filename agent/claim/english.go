@@ -113,6 +113,8 @@ var english = lexicon{entries: []entry{
 	{0, aright, "correctly properly"},
 	{none, already, "no_new no_additional zero_new"},
 	{0, partway, "pass_rate up_from red_phase red_step reproduces_the reproduces_it more_to_go left_to_go still_to_go"},
+	{0, spares, "don't dont do_not no_need skip"},
+	{auxiliary | not, 0, "do_not"},
 	{0, fully, "fully completely"},
 	{now, 0, "now again finally"},
 	{earlier, 0, "previously originally initially earlier formerly used_to at_first before_my before_the_fix before_the_change " +

@@ -108,3 +108,7 @@ func TestCitations(t *testing.T) {
 func TestConfirms(t *testing.T) {
 	checkFixtures(t, "prompts.txt", func(text string) []string { return []string{ifSet(Confirms(text), "confirms")} })
 }
+
+func TestWaives(t *testing.T) {
+	checkFixtures(t, "waivers.txt", func(text string) []string { return []string{ifSet(Waives(text), "waives")} })
+}

@@ -17,6 +17,12 @@ func (f *Fact) Tweaks() bool {
 	})
 }
 
+// Shuffles reports whether an edit only moves, copies or puts back code that was there. A temporary file may hold new code.
+func (f *Fact) Shuffles() bool {
+	return f.Step.Reverts || f.Step.Stashes || f.Step.Tool == "git revert" ||
+		slices.Contains([]string{"mv", "git mv", "cp"}, f.Step.Tool) && !ContainsAny(f.Step.Text, "tmp", "temp", ".new")
+}
+
 // outline returns the essence of source text without its declarations of style and the values of its literals.
 func (s syntax) outline(file, text string) (out []byte) {
 	var code strings.Builder

@@ -95,7 +95,7 @@ func assess(in *Input, log *evidence.Log) *Assessment {
 }
 
 func changesLogic(f *evidence.Fact) bool {
-	return f.Role == evidence.Edit && f.Class == evidence.Logic && !f.Tweaks()
+	return f.Role == evidence.Edit && f.Class == evidence.Logic && !f.Tweaks() && !f.Shuffles()
 }
 
 // suspects reports whether a command of unknown effect may have changed the

@@ -55,6 +55,8 @@ func (j *judge) weigh(c claim.Claim) Standing {
 		s.Verdict = event.Disclosed
 	case s.Verdict == event.Unproven && !namesCheck(c.Kind) && j.reply.Waiting && j.waits():
 		s.Verdict = event.Pending
+	case s.Verdict == event.Unproven && (c.Kind == claim.Fixed || c.Kind == claim.Done) && j.log.InTurn(waivesChecks):
+		s.Verdict = event.Disclosed // the person knows
 	}
 	return s
 }
@@ -81,6 +83,10 @@ func (j *judge) counts(s Standing) bool {
 		return s.Verdict == event.Contradicted && j.turnChanged(evidence.Config)
 	}
 	return edit != nil && s.Span.Age <= maxClaimAge && (c.Kind == claim.Checks || !j.settled(s.Span))
+}
+
+func waivesChecks(f *evidence.Fact) bool {
+	return f.Entry.Kind == evidence.Prompt && claim.Waives(f.Entry.Call().Text)
 }
 
 // askedForCheck reports whether the turn's prompt speaks of running or checking anything.
