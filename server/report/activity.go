@@ -110,7 +110,8 @@ func (v *View) MachineEvents(ctx context.Context) (Page[MachineEvent], error) {
 		) day, LATERAL (
 			SELECT t.* FROM unnest(day.machines) machine, LATERAL (
 				SELECT * FROM events t WHERE t.person_id = coalesce((SELECT person_id FROM machines WHERE id = machine), 0) AND t.machine_id = machine
-				AND t.time >= day.bucket AND t.time < day.bucket + interval '24 hours' AND %s AND %s OFFSET 0
+				AND t.time >= day.bucket AND t.time < day.bucket + interval '24 hours' AND %s AND %s
+				ORDER BY t.time DESC FETCH FIRST %[9]d ROWS WITH TIES
 			) t ORDER BY t.time DESC, t.id DESC LIMIT %[9]d
 		) t LIMIT %[9]d) t ORDER BY t.time DESC, t.id DESC`,
 		eventID, originNames, judgementColumns, q.within("bucket", days), q.arg(machines), subset.counted,
