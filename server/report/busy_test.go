@@ -47,3 +47,36 @@ func TestListsOfABusyDayHoldItsCommonAndItsRareRows(t *testing.T) {
 		}
 	}
 }
+
+// A subagent's model is never a session's first. One that is common is looked for in another way than one that is rare.
+func TestAModelFilterKeepsTheSessionsInWhichItAnsweredLater(t *testing.T) {
+	a := apptest.Start(t)
+	agent, byModel := a.Token("dev@example.com", auth.Ship), map[string][]string{}
+	var events []event.Event
+	for n := range 5500 {
+		models := []string{"main", "common-helper"}
+		if n%500 == 0 {
+			models = []string{"main", "rare-helper", "main"}
+		}
+		for i, model := range models {
+			request := apptest.Request(fmt.Sprint(n, "-", i), event.Tokens{Output: 1})
+			request.Session, request.Model, request.Time = fmt.Sprint("s", n), model, apptest.Now.Add(time.Duration(n+i-6000)*time.Second)
+			if events = append(events, request); i < 2 {
+				byModel[model] = append(byModel[model], request.Session)
+			}
+		}
+	}
+	for batch := range slices.Chunk(events, event.MaxBatchEvents) {
+		agent.Ship(batch...)
+	}
+	for model, want := range byModel {
+		slices.Reverse(want)
+		var got []string
+		for _, session := range allRows(t, open(t, a, url.Values{"model": {model}}), len(want)/3, (*report.View).Sessions) {
+			got = append(got, session.Name)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %d sessions, want %d, newest first", model, len(got), len(want))
+		}
+	}
+}

@@ -23,14 +23,19 @@ func (q *query) arg(value any) string {
 }
 
 // dimensions is the condition on the project, person and model of the table called t.
-func (q *query) dimensions() string {
-	condition := "true"
-	for _, d := range [][2]string{{"project_id", q.Project}, {"person_id", q.Person}, {"model_id", q.Model}} {
-		if column, name := d[0], d[1]; name != "" {
-			condition += " AND t." + column + " = " + q.arg(q.ids[column])
-		}
+func (q *query) dimensions() string { return q.whose() + q.named("model_id", q.Model) }
+
+// whose is the same for the project and person alone.
+func (q *query) whose() string {
+	return "true" + q.named("project_id", q.Project) + q.named("person_id", q.Person)
+}
+
+// named adds the condition on a column, if the filter gives a name for it.
+func (q *query) named(column, name string) string {
+	if name == "" {
+		return ""
 	}
-	return condition
+	return " AND t." + column + " = " + q.arg(q.ids[column])
 }
 
 // span is a range of time that includes only its start.

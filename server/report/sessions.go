@@ -33,32 +33,39 @@ func (v *View) Sessions(ctx context.Context) (Page[Session], error) {
 		return Page[Session]{}, err
 	}
 	q := v.own().newQuery()
-	condition := q.within("t.first_at", q.period()) + " AND " + q.dimensions() + " AND " + q.before(after, "t.first_at", "t.id")
 	source := "sessions"
 	if q.Rule != "" {
-		if source, err = q.withRule(ctx); err != nil {
+		if source, err = q.having(ctx, source, "session_rules", "rule_id"); err != nil {
 			return Page[Session]{}, err
 		}
 	}
+	if q.Model != "" {
+		answered, err := q.having(ctx, source, "session_tokens", "model_id")
+		if err != nil {
+			return Page[Session]{}, err
+		}
+		model := q.arg(q.ids["model_id"])
+		source = "(SELECT * FROM " + source + " t WHERE model_id = " + model + " UNION ALL SELECT * FROM " + answered + " t WHERE model_id <> " + model + ")"
+	}
+	condition := q.within("t.first_at", q.period()) + " AND " + q.whose() + " AND " + q.before(after, "t.first_at", "t.id")
 	sessions, err := q.sessions(ctx, source, condition)
 	return pageOf(sessions, v.listLimit(), func(s Session) string { return cursor{s.Started, fmt.Sprint(s.ID)}.String() }), err
 }
 
-// rareRule is the number of sessions up to which fetching them all is quicker than going back through everyone's for a page of them.
-const rareRule = 5000
+// rareSessions is the number of sessions up to which fetching them all is quicker than going back through everyone's for a page of them.
+const rareSessions = 5000
 
-// withRule is a subquery of the sessions in which the filter's rule fired.
-func (q *query) withRule(ctx context.Context) (string, error) {
+// having is a subquery of the source's sessions that have a row in a table with the filter's value of a column.
+func (q *query) having(ctx context.Context, source, table, column string) (string, error) {
 	var count int
-	err := q.db.QueryRow(ctx, `SELECT count(*) FROM (SELECT FROM session_rules WHERE rule_id = $1 LIMIT $2) r`, q.ids["rule_id"], rareRule).Scan(&count)
-	if err != nil {
-		return "", fmt.Errorf("count a rule's sessions: %w", err)
+	rows := "SELECT session_id FROM " + table + " WHERE " + column + " = "
+	if err := q.db.QueryRow(ctx, `SELECT count(*) FROM (`+rows+`$1 LIMIT $2) r`, q.ids[column], rareSessions).Scan(&count); err != nil {
+		return "", fmt.Errorf("count the sessions in %s: %w", table, err)
 	}
-	fired := "SELECT session_id FROM session_rules WHERE rule_id = " + q.arg(q.ids["rule_id"])
-	if count < rareRule {
-		return "(SELECT * FROM sessions WHERE id = ANY(ARRAY(" + fired + ")) OFFSET 0)", nil
+	if rows += q.arg(q.ids[column]); count < rareSessions {
+		return "(SELECT * FROM " + source + " t WHERE id = ANY(ARRAY(" + rows + ")) OFFSET 0)", nil
 	}
-	return "(SELECT * FROM sessions WHERE id IN (" + fired + "))", nil
+	return "(SELECT * FROM " + source + " t WHERE id IN (" + rows + "))", nil
 }
 
 // Session returns the session with an id, whatever the filter. It fails with [ErrNotFound] unless the viewer may see it.
