@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"unsafe"
 
 	"github.com/go-faster/jx"
@@ -20,7 +19,10 @@ func fields(d *jx.Decoder, fn func(d *jx.Decoder, key []byte) error) error {
 	for err == nil && keys.Next() {
 		err = fn(d, keys.Key())
 	}
-	return cmp.Or(err, keys.Err())
+	if err != nil {
+		return err
+	}
+	return keys.Err()
 }
 
 // elements calls fn for each element of an array. fn must consume the element.

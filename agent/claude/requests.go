@@ -93,7 +93,7 @@ type requestFold struct {
 
 func (f *requestFold) add(raw []byte) {
 	line := &f.line
-	switch line.decode(raw) {
+	switch line.decode(raw, f.open.MessageID) {
 	case requestLineReply:
 		f.addReply(line)
 	case requestLineText:

@@ -24,7 +24,7 @@ func FuzzRequestLine(f *testing.F) {
 	f.Add([]byte(replyWithUsage("\"é\n", `"speed":"fast","inference_geo":"us","input_tokens":1e12,"cache_creation_input_tokens":5`)))
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		var line requestLine
-		line.decode(raw) // whatever it is, it must not panic
+		line.decode(raw, "") // whatever it is, it must not panic
 		var fields map[string]any
 		if !utf8.Valid(raw) || json.Unmarshal(raw, &fields) != nil {
 			return
@@ -34,7 +34,7 @@ func FuzzRequestLine(f *testing.F) {
 			t.Fatal(err)
 		}
 		var got Request
-		if line.decode(encoded) == requestLineReply {
+		if line.decode(encoded, "") == requestLineReply {
 			got = Request{
 				MessageID: string(line.id()), Session: string(line.session), Model: string(line.model), Dir: string(line.dir),
 				Request: event.Request{Tokens: line.tokens(), Fast: line.fast, US: line.us},
@@ -42,6 +42,9 @@ func FuzzRequestLine(f *testing.F) {
 		}
 		if want := requestIn(fields); got != want {
 			t.Errorf("%s\ngot  %+v\nwant %+v", encoded, got, want)
+		}
+		if got.MessageID != "" && (line.decode(encoded, got.MessageID) != requestLineReply || line.tokens() != got.Tokens) {
+			t.Errorf("%s\nas a later line of its request, got %+v, want %+v", encoded, line.tokens(), got.Tokens)
 		}
 	})
 }

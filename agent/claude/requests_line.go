@@ -24,6 +24,9 @@ const (
 // for tool results, the bulk of a transcript, is within the first few hundred bytes.
 var errNoRequest = errors.New("the line holds no request")
 
+// errKnownRequest ends it after the counts of a request's later line, whose other fields repeat the first's.
+var errKnownRequest = errors.New("the line goes on with a known request")
+
 // requestLine holds the fields of one line that token counting needs. Its slices point into the line.
 type requestLine struct {
 	decoder jx.Decoder
@@ -41,6 +44,9 @@ type requestFields struct {
 	cacheWrite         int64
 
 	startsTurn, injected bool
+
+	// known is the id of the request that the lines before belong to.
+	known string
 }
 
 // id falls back on other ids for the proxies that give a message none.
@@ -62,10 +68,12 @@ func (l *requestLine) tokens() event.Tokens {
 }
 
 // decode reads a line's own fields, in any order, and never those of a copy nested in it.
-func (l *requestLine) decode(raw []byte) requestLineKind {
-	l.requestFields = requestFields{}
+func (l *requestLine) decode(raw []byte, known string) requestLineKind {
+	l.requestFields = requestFields{known: known}
 	l.decoder.ResetBytes(raw)
-	if fields(&l.decoder, l.lineField) != nil {
+	if err := fields(&l.decoder, l.lineField); errors.Is(err, errKnownRequest) {
+		return requestLineReply
+	} else if err != nil {
 		return requestLineOther
 	}
 	if l.kind == requestLineReply && (!l.hasUsage || len(l.id()) == 0 || string(l.model) == "<synthetic>") {
@@ -89,7 +97,11 @@ func (l *requestLine) lineField(d *jx.Decoder, key []byte) error {
 		}
 		return err
 	case "message":
-		return fields(d, l.messageField)
+		err := fields(d, l.messageField)
+		if err == nil && l.hasUsage && l.known != "" && string(l.messageID) == l.known {
+			return errKnownRequest
+		}
+		return err
 	case "attachment", "toolUseResult":
 		return errNoRequest
 	case "requestId":
