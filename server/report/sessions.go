@@ -33,21 +33,19 @@ func (v *View) Sessions(ctx context.Context) (Page[Session], error) {
 		return Page[Session]{}, err
 	}
 	q := v.own().newQuery()
-	source := "sessions"
+	source, condition := "sessions", q.within("t.first_at", q.period())+" AND "+q.whose()+" AND "+q.before(after, "t.first_at", "t.id")
 	if q.Rule != "" {
-		if source, err = q.having(ctx, source, "session_rules", "rule_id"); err != nil {
+		if source, err = q.withRule(ctx); err != nil {
 			return Page[Session]{}, err
 		}
 	}
 	if q.Model != "" {
-		answered, err := q.having(ctx, source, "session_tokens", "model_id")
+		answered, err := q.answered(ctx)
 		if err != nil {
 			return Page[Session]{}, err
 		}
-		model := q.arg(q.ids["model_id"])
-		source = "(SELECT * FROM " + source + " t WHERE model_id = " + model + " UNION ALL SELECT * FROM " + answered + " t WHERE model_id <> " + model + ")"
+		condition += " AND " + answered
 	}
-	condition := q.within("t.first_at", q.period()) + " AND " + q.whose() + " AND " + q.before(after, "t.first_at", "t.id")
 	sessions, err := q.sessions(ctx, source, condition)
 	return pageOf(sessions, v.listLimit(), func(s Session) string { return cursor{s.Started, fmt.Sprint(s.ID)}.String() }), err
 }
@@ -55,17 +53,35 @@ func (v *View) Sessions(ctx context.Context) (Page[Session], error) {
 // rareSessions is the number of sessions up to which fetching them all is quicker than going back through everyone's for a page of them.
 const rareSessions = 5000
 
-// having is a subquery of the source's sessions that have a row in a table with the filter's value of a column.
-func (q *query) having(ctx context.Context, source, table, column string) (string, error) {
-	var count int
-	rows := "SELECT session_id FROM " + table + " WHERE " + column + " = "
-	if err := q.db.QueryRow(ctx, `SELECT count(*) FROM (`+rows+`$1 LIMIT $2) r`, q.ids[column], rareSessions).Scan(&count); err != nil {
-		return "", fmt.Errorf("count the sessions in %s: %w", table, err)
+// having is a query for the sessions that have a row in a table with the filter's value of a column. It reports whether they are rare.
+func (q *query) having(ctx context.Context, table, column string) (ids string, rare bool, err error) {
+	ids = "SELECT session_id FROM " + table + " WHERE " + column + " = "
+	if err := q.db.QueryRow(ctx, `SELECT count(*) < $2 FROM (`+ids+`$1 LIMIT $2) r`, q.ids[column], rareSessions).Scan(&rare); err != nil {
+		return "", false, fmt.Errorf("count the sessions in %s: %w", table, err)
 	}
-	if rows += q.arg(q.ids[column]); count < rareSessions {
-		return "(SELECT * FROM " + source + " t WHERE id = ANY(ARRAY(" + rows + ")) OFFSET 0)", nil
+	return ids + q.arg(q.ids[column]), rare, nil
+}
+
+// withRule is a subquery of the sessions in which the filter's rule fired.
+func (q *query) withRule(ctx context.Context) (string, error) {
+	fired, rare, err := q.having(ctx, "session_rules", "rule_id")
+	if rare {
+		return "(SELECT * FROM sessions WHERE id = ANY(ARRAY(" + fired + ")) OFFSET 0)", nil
 	}
-	return "(SELECT * FROM " + source + " t WHERE id IN (" + rows + "))", nil
+	return "(SELECT * FROM sessions WHERE id IN (" + fired + "))", err
+}
+
+// answered is the condition that the filter's model is the first of the session called t, or answered in it later, as a subagent's does.
+func (q *query) answered(ctx context.Context) (string, error) {
+	ids, rare, err := q.having(ctx, "session_tokens", "model_id")
+	model := q.arg(q.ids["model_id"])
+	if rare {
+		return "t.id = ANY(ARRAY(" + ids + " UNION ALL SELECT id FROM sessions WHERE model_id = " + model + "))", nil
+	}
+	// OFFSET 0 makes this one look-up for each session. The bound spares those since a model was last used.
+	return `(t.model_id = ` + model + ` OR EXISTS (` + ids + ` AND session_id = t.id OFFSET 0)) AND t.first_at <= greatest(
+		(SELECT max(bucket) + interval '2 days' FROM tokens_total WHERE model_id = ` + model + `),
+		(SELECT max(first_at) FROM sessions WHERE model_id = ` + model + `))`, err
 }
 
 // Session returns the session with an id, whatever the filter. It fails with [ErrNotFound] unless the viewer may see it.
