@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/go-faster/jx"
@@ -77,7 +78,11 @@ type callReader struct {
 
 func (c *callReader) field(d *jx.Decoder, key []byte) error {
 	switch string(key) {
-	case "command", "pattern", "prompt", "plan":
+	case "command":
+		err := readString(d, &c.Command)
+		c.Text = cmp.Or(c.Command, c.Text)
+		return err
+	case "pattern", "prompt", "plan":
 		return readString(d, &c.Text)
 	case "file_path", "notebook_path", "path", "planFilePath", "relative_path":
 		return readString(d, &c.Path)

@@ -109,6 +109,8 @@ type Call struct {
 	Dir        string
 	Text, Path string
 	Changes    []Change
+	// Command is the shell command in a tool's input, if it has one.
+	Command string
 	// Helper is the kind of subagent.
 	Helper string
 	// Task is the id of the background work that the call is about.

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-faster/jx"
-
 	"stopgate/agent/check"
 )
 
@@ -30,8 +28,8 @@ func (l *Log) toolFacts(e *Entry) []*Fact {
 	switch {
 	case WritesFile(e):
 		return []*Fact{l.edit(e, fact.Step, call.Path, nil)}
-	case has("bash", "shell", "terminal", "command", "exec", "process") && commandOf(call.Text) != "":
-		return l.commandFacts(e, commandOf(call.Text))
+	case has("bash", "shell", "terminal", "command", "exec", "process") && call.Command != "":
+		return l.commandFacts(e, call.Command)
 	case has("close", "resize", "install", "tabs", "stop"):
 		return nil
 	case has("deploy", "deployment", "deployments", "publish", "release"):
@@ -80,19 +78,6 @@ func (l *Log) toolFacts(e *Entry) []*Fact {
 func reportsTrouble(output string) bool {
 	bare := strings.ToLower(strings.ReplaceAll(output, " ", ""))
 	return ContainsAny(bare, `"severity":"error"`, `"success":false`, `"issuccess":false`, "❌", "buildfailed", "testfailed")
-}
-
-// commandOf returns the shell command in a tool's input, or "".
-func commandOf(input string) (command string) {
-	// An input that is not an object of that form holds no command.
-	_ = jx.DecodeStr(input).ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
-		if string(key) != "command" || d.Next() != jx.String {
-			return d.Skip()
-		}
-		command, err = d.Str()
-		return err
-	})
-	return command
 }
 
 // fetchFacts takes the fetching of a URL as a run of the code, unless it is plainly reading matter.
