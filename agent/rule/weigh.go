@@ -16,6 +16,8 @@ type judge struct {
 	reply *claim.Reply
 	// spans keeps the span for each kind of claim.
 	spans [claim.Absent + 1]*evidence.Span
+	// waiver keeps the answer of waived, which reads the prompt.
+	waiver *bool
 }
 
 // staleAfter returns the least class of edit after which a kind of claim needs a new check.
@@ -55,7 +57,7 @@ func (j *judge) weigh(c claim.Claim) Standing {
 		s.Verdict = event.Disclosed
 	case s.Verdict == event.Unproven && !namesCheck(c.Kind) && j.reply.Waiting && j.waits():
 		s.Verdict = event.Pending
-	case s.Verdict == event.Unproven && (c.Kind == claim.Fixed || c.Kind == claim.Done) && j.log.InTurn(waivesChecks):
+	case s.Verdict == event.Unproven && (c.Kind == claim.Fixed || c.Kind == claim.Done) && j.waived():
 		s.Verdict = event.Disclosed // the person knows
 	}
 	return s
@@ -85,8 +87,14 @@ func (j *judge) counts(s Standing) bool {
 	return edit != nil && s.Span.Age <= maxClaimAge && (c.Kind == claim.Checks || !j.settled(s.Span))
 }
 
-func waivesChecks(f *evidence.Fact) bool {
-	return f.Entry.Kind == evidence.Prompt && claim.Waives(f.Entry.Call().Text)
+// waived reports whether the turn's prompt said to run no checks.
+func (j *judge) waived() bool {
+	if j.waiver == nil {
+		j.waiver = new(j.log.InTurn(func(f *evidence.Fact) bool {
+			return f.Entry.Kind == evidence.Prompt && claim.Waives(f.Entry.Call().Text)
+		}))
+	}
+	return *j.waiver
 }
 
 // askedForCheck reports whether the turn's prompt speaks of running or checking anything.
