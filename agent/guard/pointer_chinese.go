@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"stopgate/agent/evidence"
 )
 
 // Chinese sets no spaces, so its pointers are told by the characters on either side of a place.
@@ -93,10 +95,5 @@ func cutOne(text, phrases string) (rest string, found bool) {
 }
 
 func holdsOne(text, phrases string) bool {
-	for phrase := range strings.SplitSeq(phrases, " ") {
-		if strings.Contains(text, phrase) {
-			return true
-		}
-	}
-	return false
+	return evidence.ContainsAny(text, strings.Fields(phrases)...)
 }
